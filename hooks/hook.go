@@ -161,7 +161,7 @@ func (s *site) greet(e *event) answer {
 		s.remember(e, true, func(*memory) {})
 	}
 	notice := s.loadRules(true)
-	return answer{context: strings.TrimSpace(strings.Join(slices.Concat([]string{s.orders.Anchor}, s.orders.Steering, s.reminder(e)), "\n")), notice: notice}
+	return answer{context: strings.TrimSpace(strings.Join(slices.Concat([]string{s.orders.Reminder}, s.orders.Steering, s.reminder(e)), "\n")), notice: notice}
 }
 
 // configChanged keeps a running session's hooks on. A change that leaves them on is the user's own business.

@@ -103,7 +103,7 @@ func TestMemoryIsBoundedAndConcurrentHooksLoseNothing(t *testing.T) {
 
 func TestOrdersAreReadWhole(t *testing.T) {
 	list := []string{"a", "b\n\"ü\""}
-	want := Orders{"run", "checkout", "unit", "halted", time.Unix(1e9, 0).UTC(), "anchor", list, list, list, list, list, config.Guard{Lift: list},
+	want := Policy{"run", "checkout", "unit", "halted", time.Unix(1e9, 0).UTC(), "anchor", list, list, list, list, list, config.Guard{Lift: list},
 		&Builder{"session", true, 2, true, list}, Subagents{1, list}, list, list, "activity", "state"}
 	data, err := json.Marshal(want)
 	if diff := cmp.Diff(want, decodeOrders(string(data))); diff != "" || err != nil {

@@ -19,7 +19,7 @@ const projectVariable = "CLAUDE_PROJECT_DIR"
 // site is where an event comes from: a tick's workspace, or a session of the user's own.
 type site struct {
 	guards.Place
-	orders Orders
+	orders Policy
 	// private is oac-guard's folder in the git directory, and records the one that the hook may write.
 	private, records string
 	// always and delegateOnly are the config's word on the workflow.
@@ -59,7 +59,7 @@ func siteOf(dir string, getenv func(string) string) *site {
 	return s
 }
 
-func (s *site) obey(tree string, o Orders) {
+func (s *site) obey(tree string, o Policy) {
 	s.orders, s.records = o, o.Activity
 	s.Root, s.Checkout, s.State = tree, o.Checkout, cmp.Or(o.State, s.State)
 	s.Unattended, s.ReadOnly = true, filepath.Base(tree) == "check"

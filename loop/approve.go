@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"oac-guard/hooks"
+	"oac-guard/loop/approval"
 	"oac-guard/loop/project"
-	"oac-guard/loop/terms"
 	"oac-guard/state"
 	"oac-guard/state/config"
 	"oac-guard/state/hint"
@@ -16,8 +16,8 @@ import (
 
 // Amendment is the plan and the config as they are now, ready to replace the terms in force.
 type Amendment struct {
-	*terms.Draft
-	Changes []terms.Change
+	*approval.Draft
+	Changes []approval.Change
 	// replaces names the terms that it was compared with.
 	replaces string
 }
@@ -28,7 +28,7 @@ func (l *Loop) Amend() (*Amendment, error) {
 		return nil, err
 	}
 	run := l.State()
-	old, err := terms.Load(l.Journal)
+	old, err := approval.Load(l.Journal)
 	if _, lost := errors.AsType[*journal.Tampered](err); lost {
 		old = nil
 	} else if err != nil {
@@ -38,11 +38,11 @@ func (l *Loop) Amend() (*Amendment, error) {
 	if err != nil {
 		return nil, err
 	}
-	var choices terms.Choices
+	var choices approval.Choices
 	if old != nil {
 		choices = old.Choices
 	}
-	draft, err := terms.NewDraft(l.Checkout.Root, run.Plan, source, choices, time.Now())
+	draft, err := approval.NewDraft(l.Checkout.Root, run.Plan, source, choices, time.Now())
 	if err != nil {
 		return nil, err
 	}
@@ -51,15 +51,15 @@ func (l *Loop) Amend() (*Amendment, error) {
 	} else {
 		draft.Detected = project.Detect(l.Checkout.Root)
 	}
-	a := &Amendment{Draft: draft, Changes: draft.Amend(run, old), replaces: run.Seals.Terms}
+	a := &Amendment{Draft: draft, Changes: draft.Amend(run, old), replaces: run.Hashes.Approved}
 	if edit := l.edit(run); edit != "" && len(a.Changes) == 0 {
-		a.Changes = []terms.Change{{What: edit, How: "no unit and no setting differs"}}
+		a.Changes = []approval.Change{{What: edit, How: "no unit and no setting differs"}}
 	}
 	return a, nil
 }
 
 // presentSource is the plan's file. A run without one, or a checkout on another branch, keeps the approved bytes.
-func (l *Loop) presentSource(old *terms.Terms) (plan.Source, error) {
+func (l *Loop) presentSource(old *approval.Approved) (plan.Source, error) {
 	run := l.State()
 	switch {
 	case old != nil && (run.Plan == "" || l.onlySwitched(run, run.Plan)):
@@ -77,7 +77,7 @@ func (l *Loop) Approve(a *Amendment) error {
 		return err
 	}
 	err = l.command(func(run *state.Run) ([]state.Event, error) {
-		if run.Seals.Terms != a.replaces {
+		if run.Hashes.Approved != a.replaces {
 			return nil, hint.Errorf("another approval came first").Then("run `oac-guard approve` again")
 		}
 		return []state.Event{{Approved: &approved}}, nil

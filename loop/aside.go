@@ -12,10 +12,10 @@ import (
 	"oac-guard/guards"
 	"oac-guard/hooks"
 	"oac-guard/loop/agent"
+	"oac-guard/loop/approval"
 	"oac-guard/loop/gate"
 	"oac-guard/loop/git"
 	"oac-guard/loop/slot"
-	"oac-guard/loop/terms"
 	"oac-guard/state"
 	"oac-guard/state/hint"
 	"oac-guard/state/home"
@@ -33,12 +33,12 @@ type aside struct {
 }
 
 // inAside checks the commit out, does the job, and gives what that cost.
-func inAside(checkout home.Checkout, t *terms.Aside, commit string, job func(*aside) error) (costUSD float64, err error) {
+func inAside(checkout home.Checkout, t *approval.OneShot, commit string, job func(*aside) error) (costUSD float64, err error) {
 	if err := agent.Check(t.Config.Reader(), nil); err != nil {
 		return 0, err
 	}
 	id := AsidePrefix + strings.ToLower(rand.Text()[:8])
-	a := &aside{venue: venue{terms: &t.Terms, records: slot.RunDir(id)}, commit: commit, budget: t.BudgetUSD()}
+	a := &aside{venue: venue{terms: &t.Approved, records: slot.RunDir(id)}, commit: commit, budget: t.BudgetUSD()}
 	if a.key, err = home.EnsureKey(home.State()); err == nil {
 		err = os.MkdirAll(a.records, 0o700)
 	}
@@ -51,7 +51,7 @@ func inAside(checkout home.Checkout, t *terms.Aside, commit string, job func(*as
 	if a.slot, err = slot.Take(repo, a.records, id, 0); err != nil {
 		return 0, err
 	}
-	a.gate = &gate.Gate{Slot: a.slot, Terms: a.terms, StateDir: a.records}
+	a.gate = &gate.Gate{Slot: a.slot, Approved: a.terms, StateDir: a.records}
 	if err = a.slot.MakeTemp(); err == nil {
 		err = job(a)
 	}
@@ -63,7 +63,7 @@ func (a *aside) ask(ctx context.Context, purpose, node string, roles []string, p
 	if a.costUSD >= a.budget {
 		return nil, hint.Errorf("$%.2f of $%.2f is spent", a.costUSD, a.budget).Then("allow more with --budget")
 	}
-	p.commit, p.attempt, p.orders = a.commit, 1, hooks.Orders{Deadline: time.Now().Add(a.terms.Config.Limits.Deadline.Duration)}
+	p.commit, p.attempt, p.orders = a.commit, 1, hooks.Policy{Deadline: time.Now().Add(a.terms.Config.Limits.Deadline.Duration)}
 	for _, role := range roles {
 		a.serial++
 		p.calls = append(p.calls, state.Call{Serial: a.serial, Unit: purpose, Node: node, Role: callRole(purpose, role), CapUSD: (a.budget - a.costUSD) / float64(len(roles))})

@@ -9,12 +9,12 @@ import (
 
 	"oac-guard/guards"
 	"oac-guard/loop/agent"
+	"oac-guard/loop/approval"
 	"oac-guard/loop/brief"
 	"oac-guard/loop/git"
 	"oac-guard/loop/report"
 	"oac-guard/loop/standards"
 	"oac-guard/loop/team"
-	"oac-guard/loop/terms"
 	"oac-guard/state"
 	"oac-guard/state/config"
 	"oac-guard/state/flow"
@@ -35,7 +35,7 @@ type AuditRequest struct {
 
 // Audit is a review outside any run, ready to be held.
 type Audit struct {
-	*terms.Aside
+	*approval.OneShot
 	// Subject says in words what is judged.
 	Subject string
 
@@ -59,7 +59,7 @@ func NewAudit(checkout home.Checkout, r AuditRequest) (a *Audit, err error) {
 		off = append(off, team.Project) // Reviewers take no instructions from the change that they judge.
 	}
 	unit := plan.Unit{ID: "review", Flow: cmp.Or(r.Flow, flow.ReviewOnly), Text: "There is no plan. Judge " + a.Subject + " on its own merits."}
-	if a.Aside, err = terms.NewAside(checkout.Root, unit, r.Overrides, off...); err != nil {
+	if a.OneShot, err = approval.NewOneShot(checkout.Root, unit, r.Overrides, off...); err != nil {
 		return nil, err
 	}
 	if len(r.Roles) > flow.MaxRoles {
@@ -131,8 +131,8 @@ func (a *Audit) resolve(text string) (state.Work, error) {
 // Hold goes through the flow's nodes that judge, up to the first that finds something red.
 func (a *Audit) Hold(ctx context.Context) (result report.Review, err error) {
 	var answers []state.Answer
-	cost, err := inAside(a.repo.Checkout, a.Aside, a.work.Commit, func(v *aside) (err error) {
-		text := brief.Review{Task: brief.Task{Unit: a.Unit}, Standing: a.standing}
+	cost, err := inAside(a.repo.Checkout, a.OneShot, a.work.Commit, func(v *aside) (err error) {
+		text := brief.Review{Task: brief.Task{Unit: a.Unit}, WholePath: a.standing}
 		if !slices.Contains(a.Config.Roles.Off, team.Project) {
 			text.Standards = standards.Rank(standards.Find(a.repo.Root), strings.Join(a.paths[:min(len(a.paths), 200)], " "))
 		}

@@ -9,10 +9,10 @@ import (
 	"oac-guard/guards"
 	"oac-guard/hooks"
 	"oac-guard/loop/agent"
+	"oac-guard/loop/approval"
 	"oac-guard/loop/brief"
 	"oac-guard/loop/gate"
 	"oac-guard/loop/git"
-	"oac-guard/loop/terms"
 	"oac-guard/state"
 	"oac-guard/state/config"
 	"oac-guard/state/flow"
@@ -78,13 +78,13 @@ func (a *attempt) build(ctx context.Context, node *flow.Node) error {
 func (a *attempt) runBuilder(ctx context.Context, call state.Call, open *state.Attempt, text brief.Build) (agent.Result, error) {
 	c, err := a.agentCall(call, open.Number, text.String())
 	orders := a.attemptOrders()
-	orders.Anchor, orders.Writable = c.Brief, []string{c.Temp, c.Artifacts}
+	orders.Reminder, orders.Writable = c.Brief, []string{c.Temp, c.Artifacts}
 	if err = errors.Join(err, a.giveOrders(orders, len(text.Steering))); err != nil {
 		return agent.Result{Ending: agent.Failed, CostKnown: true}, err
 	}
 	foresight, stop := context.WithCancel(ctx)
 	var meanwhile sync.WaitGroup
-	meanwhile.Go(func() { a.gate.Foresee(foresight, open.Base, a.unit) })
+	meanwhile.Go(func() { a.gate.VerifyBase(foresight, open.Base, a.unit) })
 	result, err := agent.Run(ctx, c)
 	if result.Ending != agent.Finished {
 		stop()
@@ -136,7 +136,7 @@ func escalation(text string) *state.Request {
 	if role = git.RefSafe(role); !found || !named || role == "" {
 		return nil
 	}
-	return &state.Request{Role: role, What: terms.Title(what), Text: strings.ReplaceAll(strings.TrimSpace(details), " | ", "\n")}
+	return &state.Request{Role: role, What: approval.Title(what), Text: strings.ReplaceAll(strings.TrimSpace(details), " | ", "\n")}
 }
 
 func denials(activity hooks.Activity) (all []state.Denial) {
@@ -155,7 +155,7 @@ func (a *attempt) hookMissing(run *state.Run, result agent.Result, activity hook
 	note := state.Notef(RuleHookMissing, "the hook never loaded, so the agent's %d tool calls were not guarded", result.ToolCalls)
 	events := []state.Event{{Noted: &note}}
 	if result.ToolCalls > 0 && run.Phase.Active() {
-		events = append(events, state.Event{Stood: &state.Standing{Phase: state.Paused, Reason: state.HookMissing, Detail: note.Message}})
+		events = append(events, state.Event{StatusChanged: &state.RunStatus{Phase: state.Paused, Reason: state.HookMissing, Detail: note.Message}})
 	}
 	return events
 }

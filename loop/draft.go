@@ -9,11 +9,11 @@ import (
 
 	"oac-guard/guards"
 	"oac-guard/loop/agent"
+	"oac-guard/loop/approval"
 	"oac-guard/loop/brief"
 	"oac-guard/loop/git"
 	"oac-guard/loop/standards"
 	"oac-guard/loop/team"
-	"oac-guard/loop/terms"
 	"oac-guard/state/hint"
 	"oac-guard/state/home"
 	"oac-guard/state/plan"
@@ -30,7 +30,7 @@ const (
 
 // Drafter has an agent that only reads turn a request into a plan.
 type Drafter struct {
-	*terms.Aside
+	*approval.OneShot
 	Checkout home.Checkout
 	// Ask, if set, puts one of the agent's questions to the owner.
 	Ask func(question string) string
@@ -45,7 +45,7 @@ func (d Drafter) Draft(ctx context.Context, request string) (text string, costUS
 		return "", 0, err
 	}
 	b := brief.Draft{Request: request, Checks: d.OwnChecks(), Standards: standards.Rank(standards.Find(repo.Root), request), Asking: d.Ask != nil}
-	costUSD, err = inAside(d.Checkout, d.Aside, work.Commit, func(a *aside) error {
+	costUSD, err = inAside(d.Checkout, d.OneShot, work.Commit, func(a *aside) error {
 		if b.Asking {
 			result, err := a.askPlanner(ctx, b, questionsSchema)
 			if b.Asking = false; err != nil {

@@ -121,7 +121,7 @@ func (a *attempt) checked(base string, report gate.Report) (err error) {
 func (t *tick) subject(run *state.Run, unit *state.Unit, work state.Work) gate.Subject {
 	s := gate.Subject{
 		Unit: specOf(t.terms, unit), Past: unit.History(), Work: work, Message: message(run, unit.Spec), Start: run.Base, Checks: run.Checks,
-		Approved: func() (plan.Source, error) { return t.terms.LoadSource(t.Journal) },
+		ApprovedPlan: func() (plan.Source, error) { return t.terms.LoadSource(t.Journal) },
 	}
 	if run.IsHead(work.Base) {
 		s.Held = &gate.Held{Checks: run.Hold.Checks, LastChance: run.LastChance(unit.ID)}

@@ -46,7 +46,7 @@ func (t *tick) finish(ctx context.Context) error {
 				proven = append(proven, t.provenBy(unit, spec)...)
 			}
 		}
-		m, broken, err := t.gate.Sweep(ctx, run.Tip, run.Checks, proven)
+		m, broken, err := t.gate.ProveAll(ctx, run.Tip, run.Checks, proven)
 		if err != nil {
 			return err
 		}
@@ -78,11 +78,11 @@ func sweepEvents(run *state.Run, m gate.Measurement, broken *state.Reopened) (ev
 	if broken != nil {
 		return append(events, state.Event{Reopened: broken})
 	}
-	standing := state.Standing{Phase: state.Complete}
+	standing := state.RunStatus{Phase: state.Complete}
 	if len(red) > 0 {
-		standing = state.Standing{Phase: state.Halted, Reason: state.ChecksRed, Detail: strings.TrimSpace(red[0].Message + "\n" + red[0].Output)}
+		standing = state.RunStatus{Phase: state.Halted, Reason: state.ChecksRed, Detail: strings.TrimSpace(red[0].Message + "\n" + red[0].Output)}
 	}
-	return append(events, state.Event{Measured: &state.Measured{Checks: m.Checks}}, state.Event{Stood: &standing})
+	return append(events, state.Event{Measured: &state.Measured{Checks: m.Checks}}, state.Event{StatusChanged: &standing})
 }
 
 // lastToPass reopens the unit at the tip, if a check that passed for it fails in a fresh checkout.
@@ -120,9 +120,9 @@ func (t *tick) tickPlan() error {
 	for i := range run.Units {
 		done[run.Units[i].ID] = run.Units[i].Status == state.Done || run.Units[i].Status == state.Forced
 	}
-	ticked, err := plan.Tick(approved, done)
+	ticked, err := plan.MarkDone(approved, done)
 	sum := ticked.Sum()
-	if err != nil || sum == run.Seals.Plan || slices.Contains(run.Seals.Ticked, sum) {
+	if err != nil || sum == run.Hashes.Plan || slices.Contains(run.Hashes.MarkedPlans, sum) {
 		return err
 	}
 	tracked = slices.DeleteFunc(tracked, func(e git.Entry) bool { return !slices.Contains(t.terms.PlanFiles, e.Path) })
@@ -139,7 +139,7 @@ func (t *tick) tickPlan() error {
 	if err != nil {
 		return err
 	}
-	if err := t.record(state.Event{Ticked: &state.Ticked{Work: state.Work{Base: run.Tip, Commit: commit}, Sum: sum}}); err != nil {
+	if err := t.record(state.Event{PlanMarked: &state.PlanMarked{Work: state.Work{Base: run.Tip, Commit: commit}, Sum: sum}}); err != nil {
 		return err
 	}
 	return t.follow()

@@ -13,8 +13,8 @@ import (
 
 	"oac-guard/guards"
 	"oac-guard/hooks"
+	"oac-guard/loop/approval"
 	"oac-guard/loop/slot"
-	"oac-guard/loop/terms"
 	"oac-guard/state"
 	"oac-guard/state/hint"
 )
@@ -84,7 +84,7 @@ func (s Session) takeOver() error {
 		if here.Building, here.Session = true, cmp.Or(s.ID, here.Session); here == run.Here {
 			return nil, nil
 		}
-		return []state.Event{{Lent: &here}}, nil
+		return []state.Event{{HereChanged: &here}}, nil
 	})
 }
 
@@ -168,7 +168,7 @@ func (a *attempt) handOut(artifacts string) (err error) {
 	if here.Handed = a.serial; here == a.State().Here {
 		return nil
 	}
-	return errors.Join(os.MkdirAll(artifacts, 0o700), a.record(state.Event{Lent: &here}))
+	return errors.Join(os.MkdirAll(artifacts, 0o700), a.record(state.Event{HereChanged: &here}))
 }
 
 // takenBack is the event that ends the session's hold on the attempt. If it may, it does without work that is entangled.
@@ -187,7 +187,7 @@ func (a *attempt) handIn(blocked string) error {
 	if err != nil {
 		return err
 	}
-	return a.record(state.Event{Lent: here}, state.Event{Built: &state.Built{Attempt: a.serial, Build: state.Build{Blocked: guards.Mask(blocked)}}})
+	return a.record(state.Event{HereChanged: here}, state.Event{Built: &state.Built{Attempt: a.serial, Build: state.Build{Blocked: guards.Mask(blocked)}}})
 }
 
 // relieveSession has unattended builders go on from what the session has done so far.
@@ -199,7 +199,7 @@ func (t *tick) relieveSession() (err error) {
 		}
 	}
 	here.Building, here.Session, here.Handed, here.Before = false, "", 0, ""
-	return t.record(state.Event{Lent: here})
+	return t.record(state.Event{HereChanged: here})
 }
 
 // Leave frees the run's session from it. The run stays live, for another session or a timer.
@@ -207,7 +207,7 @@ func (l *Loop) Leave() error {
 	return l.command(func(run *state.Run) ([]state.Event, error) {
 		here := run.Here
 		here.Session = ""
-		return []state.Event{{Lent: &here}}, nil
+		return []state.Event{{HereChanged: &here}}, nil
 	})
 }
 
@@ -215,19 +215,19 @@ func (l *Loop) Leave() error {
 func (l *Loop) tellSessions() error {
 	run := l.State()
 	if run.Phase.Ended() {
-		return os.RemoveAll(filepath.Join(l.Checkout.Private(), hooks.OrdersFile))
+		return os.RemoveAll(filepath.Join(l.Checkout.Private(), hooks.PolicyFile))
 	}
-	orders := hooks.Orders{Run: run.ID, Checkout: l.Checkout.Root, Deadline: run.Limits.Deadline,
-		Anchor: fmt.Sprintf("oac-guard has a live run in this repository, on the branch %s. `oac-guard status` shows it.", run.Branch)}
+	orders := hooks.Policy{Run: run.ID, Checkout: l.Checkout.Root, Deadline: run.Limits.Deadline,
+		Reminder: fmt.Sprintf("oac-guard has a live run in this repository, on the branch %s. `oac-guard status` shows it.", run.Branch)}
 	if run.Plan != "" {
 		orders.Plan = []string{run.Plan}
-		orders.Anchor += fmt.Sprintf(" An edit to %s halts the run until its owner approves.", run.Plan)
+		orders.Reminder += fmt.Sprintf(" An edit to %s halts the run until its owner approves.", run.Plan)
 	}
 	if here := run.Here; here.Building && here.Session != "" {
 		orders.Builder = &hooks.Builder{Session: here.Session, Going: run.Phase == state.Running, Verdicts: run.Ticks, Unplanned: run.Plan == ""}
 	}
 	if open := run.Attempt(run.Here.Handed); open != nil && orders.Builder != nil {
-		t, err := terms.Load(l.Journal)
+		t, err := approval.Load(l.Journal)
 		if err != nil {
 			return err
 		}
@@ -235,5 +235,5 @@ func (l *Loop) tellSessions() error {
 		orders.Unit, orders.Touch, orders.Freeze, orders.Writable = unit.ID, unit.Touch, unit.Freeze, []string{slot.Artifacts(run.ID, open.Slot, open.Serial)}
 		orders.Builder.Context = unit.Context
 	}
-	return hooks.WriteOrders(l.Checkout.Private(), l.Journal.Key, orders)
+	return hooks.WritePolicy(l.Checkout.Private(), l.Journal.Key, orders)
 }

@@ -104,5 +104,5 @@ func (l *Loop) mergeHere(repo *git.Repo, head string) error {
 	}
 	here := run.Here
 	here.Shown, here.Unit, here.Before, here.Left = state.Work{Base: run.Tip, Commit: run.Tip}, "", "", ""
-	return errors.Join(repo.Advance(head, run.Tip), l.record(state.Event{Lent: &here}))
+	return errors.Join(repo.Advance(head, run.Tip), l.record(state.Event{HereChanged: &here}))
 }

@@ -18,10 +18,10 @@ import (
 )
 
 // View is the run for a report. It waits for no tick, and starts no git while the plan is as approved.
-func (l *Loop) View() report.View { return viewOf(l.Journal, l.Standing()) }
+func (l *Loop) View() report.View { return viewOf(l.Journal, l.Status()) }
 
-func viewOf(j *journal.Journal, standing state.Standing) report.View {
-	return report.View{Run: j.Run, Standing: standing, ID: j.ID(), StateDir: j.Dir, Now: time.Now(), Timed: schedule.Has(j.Dir),
+func viewOf(j *journal.Journal, standing state.RunStatus) report.View {
+	return report.View{Run: j.Run, Status: standing, ID: j.ID(), StateDir: j.Dir, Now: time.Now(), Timed: schedule.Has(j.Dir),
 		Workspace: func(number int) string {
 			if j.Run.Here.Building {
 				return j.Run.Root
@@ -47,7 +47,7 @@ func All() (views []report.View, err error) {
 		switch {
 		case errors.Is(peekErr, fs.ErrNotExist) || !folder.IsDir():
 		case peekErr != nil:
-			views = append(views, viewOf(j, state.Standing{Phase: state.Halted, Reason: state.StateTampered, Detail: peekErr.Error()}))
+			views = append(views, viewOf(j, state.RunStatus{Phase: state.Halted, Reason: state.StateTampered, Detail: peekErr.Error()}))
 		default:
 			views = append(views, inItsCheckout(j))
 		}
@@ -62,7 +62,7 @@ func inItsCheckout(j *journal.Journal) report.View {
 			return l.View()
 		}
 	}
-	return viewOf(j, j.Run.Standing)
+	return viewOf(j, j.Run.RunStatus)
 }
 
 // Log gives, oldest first, what happened in the latest run of the checkout that holds dir, and the calls that the hook

@@ -34,7 +34,7 @@ type Loop struct {
 
 // FindCheckout finds the owner's checkout from a folder in it, or in one of its run's workspaces.
 func FindCheckout(dir string) (home.Checkout, error) {
-	if orders, inSlot := hooks.FindOrders(dir); inSlot && orders.Checkout != "" {
+	if orders, inSlot := hooks.FindPolicy(dir); inSlot && orders.Checkout != "" {
 		dir = orders.Checkout
 	}
 	return home.FindCheckout(dir)
@@ -76,11 +76,11 @@ func (l *Loop) Refresh() error {
 	return l.absorb(l.Journal.Refresh())
 }
 
-// Standing is where the run stands now, with what no tick has recorded yet: damage, or an edit to the plan.
-func (l *Loop) Standing() state.Standing {
+// Status is where the run stands now, with what no tick has recorded yet: damage, or an edit to the plan.
+func (l *Loop) Status() state.RunStatus {
 	run := l.State()
 	if l.Damage != nil {
-		return state.Standing{Phase: state.Halted, Reason: state.StateTampered, Detail: l.Damage.What}
+		return state.RunStatus{Phase: state.Halted, Reason: state.StateTampered, Detail: l.Damage.What}
 	}
 	if standing, moved := l.sealStanding(run); moved {
 		return standing
@@ -88,7 +88,7 @@ func (l *Loop) Standing() state.Standing {
 	if halt, late := run.PastDeadline(time.Now()); late && run.Phase.Active() && !run.Settled() {
 		return halt
 	}
-	return run.Standing
+	return run.RunStatus
 }
 
 func (l *Loop) repo() *git.Repo { return &git.Repo{Checkout: l.Checkout} }

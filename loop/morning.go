@@ -4,19 +4,19 @@ import (
 	"cmp"
 	"fmt"
 
+	"oac-guard/loop/approval"
 	"oac-guard/loop/git"
 	"oac-guard/loop/report"
-	"oac-guard/loop/terms"
 	"oac-guard/state"
 	"oac-guard/state/journal"
 )
 
-// Morning is the report on the run. Of a damaged one it tells as much as can be trusted.
-func (l *Loop) Morning() (report.Morning, error) {
+// Report is the report on the run. Of a damaged one it tells as much as can be trusted.
+func (l *Loop) Report() (report.Report, error) {
 	var chronicle report.Chronicle
 	err := l.absorb(l.Journal.Replay(func(before *state.Run, record journal.Record, e state.Event) { chronicle.Add(before, e, record.At) }))
-	t, lost := terms.Load(l.Journal)
-	return chronicle.Morning(l.View(), func(id string) []string {
+	t, lost := approval.Load(l.Journal)
+	return chronicle.Report(l.View(), func(id string) []string {
 		if lost != nil {
 			return nil
 		}
@@ -43,7 +43,7 @@ func (l *Loop) Verify() (v Verification, err error) {
 			admitted[commit] = true
 		}
 	}))
-	if _, lost := terms.Load(l.Journal); l.absorb(lost) == nil && l.Damage != nil {
+	if _, lost := approval.Load(l.Journal); l.absorb(lost) == nil && l.Damage != nil {
 		fault("the state was tampered with: %s", l.Damage.What)
 	}
 	run, repo := l.State(), l.repo()
@@ -74,10 +74,10 @@ func admittedBy(before *state.Run, e state.Event) (commits []string) {
 	switch {
 	case e.Accepted != nil:
 		return []string{cmp.Or(before.Attempt(e.Accepted.Attempt), &state.Attempt{}).Commit}
-	case e.Ticked != nil:
-		return []string{e.Ticked.Commit}
-	case e.Overruled != nil:
-		return []string{e.Overruled.Lands.Commit}
+	case e.PlanMarked != nil:
+		return []string{e.PlanMarked.Commit}
+	case e.OwnerActed != nil:
+		return []string{e.OwnerActed.Lands.Commit}
 	case e.Restacked != nil:
 		return e.Restacked.Commits
 	case e.Repaired != nil:

@@ -4,8 +4,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"oac-guard/loop/approval"
 	"oac-guard/loop/notify"
-	"oac-guard/loop/terms"
 	"oac-guard/state"
 )
 
@@ -18,7 +18,7 @@ func noticesOf(before *state.Run, e state.Event) []notify.Event {
 		unit := before.Attempt(e.Refused.Attempt).Unit
 		return []notify.Event{{Event: notify.Blocked, Reason: string(state.UnitsBlocked), Unit: unit, Message: unit + " is blocked: " + e.Refused.Why}}
 	}
-	standing := e.Stood
+	standing := e.StatusChanged
 	if standing == nil {
 		standing = e.Faulted
 	}
@@ -46,7 +46,7 @@ func (l *Loop) announce(news ...notify.Event) {
 		return
 	}
 	var command string
-	if t, err := terms.Load(l.Journal); err == nil {
+	if t, err := approval.Load(l.Journal); err == nil {
 		command = t.Config.Notify
 	}
 	for _, notice := range news {

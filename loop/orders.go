@@ -19,7 +19,7 @@ const pollEvery = 200 * time.Millisecond
 // orders is the slot's word to the hook. The watcher changes it while an agent runs.
 type orders struct {
 	sync.Mutex
-	hooks.Orders
+	hooks.Policy
 	// briefed is how much of the owner's steering the agent's brief holds.
 	briefed int
 }
@@ -32,13 +32,13 @@ func (v *venue) changeOrders(change func(*orders) bool) error {
 	if !change(&v.orders) {
 		return nil
 	}
-	return hooks.WriteOrders(v.slot.Dir, v.key, v.orders.Orders)
+	return hooks.WritePolicy(v.slot.Dir, v.key, v.orders.Policy)
 }
 
 // attemptOrders holds what the run says to any agent of the attempt.
-func (a *attempt) attemptOrders() hooks.Orders {
+func (a *attempt) attemptOrders() hooks.Policy {
 	run := a.State()
-	o := hooks.Orders{Unit: a.unit.ID, Deadline: run.Limits.Deadline, Freeze: a.unit.Freeze, Touch: a.unit.Touch}
+	o := hooks.Policy{Unit: a.unit.ID, Deadline: run.Limits.Deadline, Freeze: a.unit.Freeze, Touch: a.unit.Touch}
 	if run.Plan != "" {
 		o.Plan = []string{filepath.Clean(run.Plan)}
 	}
@@ -46,7 +46,7 @@ func (a *attempt) attemptOrders() hooks.Orders {
 }
 
 // giveOrders lets the agents that are about to start act. Their briefs hold so much of the owner's steering.
-func (v *venue) giveOrders(given hooks.Orders, briefed int) error {
+func (v *venue) giveOrders(given hooks.Policy, briefed int) error {
 	if err := os.MkdirAll(v.activityDir(), 0o700); err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (v *venue) giveOrders(given hooks.Orders, briefed int) error {
 	given.Protect, given.Guard, given.Web = settings.Protect, settings.Guard, settings.Agent.Web
 	given.Subagents = hooks.SubagentsOf(settings)
 	return v.changeOrders(func(o *orders) bool {
-		o.Orders, o.briefed = given, briefed
+		o.Policy, o.briefed = given, briefed
 		return true
 	})
 }

@@ -32,7 +32,7 @@ func (l *Loop) Pause() error {
 		if !run.Phase.Active() {
 			return nil, nil
 		}
-		return []state.Event{{Stood: &state.Standing{Phase: state.Paused, Reason: state.ByOwner, Detail: "you paused it"}}}, nil
+		return []state.Event{{StatusChanged: &state.RunStatus{Phase: state.Paused, Reason: state.ByOwner, Detail: "you paused it"}}}, nil
 	})
 }
 
@@ -53,10 +53,10 @@ func (l *Loop) Resume(o config.Overrides) error {
 		}
 		standing := run.Resumed(limits, time.Now())
 		if edit := l.edit(run); edit != "" {
-			standing = state.Standing{Phase: state.Halted, Reason: state.PlanChanged, Detail: edit}
+			standing = state.RunStatus{Phase: state.Halted, Reason: state.PlanChanged, Detail: edit}
 		}
-		if standing != run.Standing {
-			events = append(events, state.Event{Stood: &standing})
+		if standing != run.RunStatus {
+			events = append(events, state.Event{StatusChanged: &standing})
 		}
 		return events, nil
 	})
@@ -66,7 +66,7 @@ func (l *Loop) Resume(o config.Overrides) error {
 func (l *Loop) Stop() error {
 	slots := slotsToTry(l.State())
 	err := l.command(func(*state.Run) ([]state.Event, error) {
-		return []state.Event{{Stood: &state.Standing{Phase: state.Stopped, Reason: state.ByOwner, Detail: "you stopped it"}}}, nil
+		return []state.Event{{StatusChanged: &state.RunStatus{Phase: state.Stopped, Reason: state.ByOwner, Detail: "you stopped it"}}}, nil
 	})
 	for _, number := range slots {
 		if err == nil {

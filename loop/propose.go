@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"oac-guard/loop/agent"
+	"oac-guard/loop/approval"
 	"oac-guard/loop/brief"
 	"oac-guard/loop/git"
 	"oac-guard/loop/project"
-	"oac-guard/loop/terms"
 	"oac-guard/state"
 	"oac-guard/state/config"
 	"oac-guard/state/hint"
@@ -27,10 +27,10 @@ type Request struct {
 	Plan   string
 	Goal   string
 	Verify []string
-	// Here and Session are as in terms.Proposal.
+	// Here and Session are as in approval.Proposal.
 	Here    bool
 	Session string
-	terms.Choices
+	approval.Choices
 }
 
 // source reads the plan, and gives its path as a run knows it.
@@ -56,20 +56,20 @@ func (l *Loop) Matches(r Request) bool {
 		return false
 	}
 	if !run.Phase.Ended() {
-		return path != "" || source.Sum() == run.Seals.Plan
+		return path != "" || source.Sum() == run.Hashes.Plan
 	}
-	t, err := terms.Load(l.Journal)
-	return err == nil && source.Sum() == run.Seals.Plan && r.Only == t.Choices.Only && l.Chose(r)
+	t, err := approval.Load(l.Journal)
+	return err == nil && source.Sum() == run.Hashes.Plan && r.Only == t.Choices.Only && l.Chose(r)
 }
 
 // Chose reports whether the run was started with the request's choice of units and of flow.
 func (l *Loop) Chose(r Request) bool {
-	t, err := terms.Load(l.Journal)
+	t, err := approval.Load(l.Journal)
 	return err == nil && cmp.Or(r.Only, t.Choices.Only) == t.Choices.Only && *cmp.Or(r.Overrides.Flow, &t.Config.Flow) == t.Config.Flow
 }
 
 // Propose works out what a run would do. It runs none of the project's commands, and stores nothing.
-func Propose(checkout home.Checkout, r Request) (*terms.Proposal, error) {
+func Propose(checkout home.Checkout, r Request) (*approval.Proposal, error) {
 	if err := noLiveRun(checkout); err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func Propose(checkout home.Checkout, r Request) (*terms.Proposal, error) {
 	if err != nil {
 		return nil, err
 	}
-	draft, err := terms.NewDraft(checkout.Root, path, source, r.Choices, time.Now())
+	draft, err := approval.NewDraft(checkout.Root, path, source, r.Choices, time.Now())
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func Propose(checkout home.Checkout, r Request) (*terms.Proposal, error) {
 		return nil, err
 	}
 	repo := &git.Repo{Checkout: checkout}
-	p := &terms.Proposal{Draft: draft, Here: r.Here, Session: r.Session}
+	p := &approval.Proposal{Draft: draft, Here: r.Here, Session: r.Session}
 	draft.Author = repo.Identity()
 	if p.Base, p.From, err = repo.Head(); err != nil {
 		return nil, err
@@ -178,7 +178,7 @@ func detect(repo *git.Repo, base string, dirty bool) (project.Commands, error) {
 }
 
 // specOf is the unit's text and settings. A helper unit is in no plan, and has its request instead.
-func specOf(t *terms.Terms, unit *state.Unit) plan.Unit {
+func specOf(t *approval.Approved, unit *state.Unit) plan.Unit {
 	if request := unit.History().Request; request != nil {
 		return brief.HelperUnit(unit.Spec, *request)
 	}

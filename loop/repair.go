@@ -18,7 +18,7 @@ func (l *Loop) Salvage() (journal.Salvage, error) {
 // Repair goes on from what was salvaged. If that is nothing, it frees the checkout; the run's commits stay.
 func (l *Loop) Repair(s journal.Salvage) error {
 	if s.Run == nil {
-		return errors.Join(journal.Release(l.Checkout), os.RemoveAll(filepath.Join(l.Checkout.Private(), hooks.OrdersFile)))
+		return errors.Join(journal.Release(l.Checkout), os.RemoveAll(filepath.Join(l.Checkout.Private(), hooks.PolicyFile)))
 	}
 	// Records that were lost may have moved the branch on. That work must not become unreachable.
 	repo := l.repo()

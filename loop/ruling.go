@@ -13,8 +13,8 @@ import (
 	"oac-guard/state/hint"
 )
 
-// Overrule carries out the owner's ruling on a unit. An attempt at it is ended first, and its work kept.
-func (l *Loop) Overrule(ruling state.Overruled) error {
+// Act carries out the owner's ruling on a unit. An attempt at it is ended first, and its work kept.
+func (l *Loop) Act(ruling state.OwnerActed) error {
 	if err := l.ownersTurn(); err != nil {
 		return err
 	}
@@ -26,10 +26,10 @@ func (l *Loop) Overrule(ruling state.Overruled) error {
 	record := func() error {
 		return l.command(func(run *state.Run) ([]state.Event, error) {
 			err := t.settle(run, &ruling)
-			return []state.Event{{Overruled: &ruling}}, err
+			return []state.Event{{OwnerActed: &ruling}}, err
 		})
 	}
-	if ruling.Ruling != state.Force {
+	if ruling.Action != state.Force {
 		return errors.Join(record(), l.waitForCalls(ruling.Unit))
 	}
 	return l.merging(func() error {
@@ -41,20 +41,20 @@ func (l *Loop) Overrule(ruling state.Overruled) error {
 }
 
 // settle checks a ruling against the state, and fills in what follows from it.
-func (t *tick) settle(run *state.Run, ruling *state.Overruled) error {
+func (t *tick) settle(run *state.Run, ruling *state.OwnerActed) error {
 	unit, err := FindUnit(run, ruling.Unit)
 	if err != nil {
 		return err
 	}
 	ruling.Unit = unit.ID
 	switch flow := t.terms.Flow(specOf(t.terms, unit)); {
-	case ruling.Ruling == state.Cancel && unit.Status != state.InProgress:
+	case ruling.Action == state.Cancel && unit.Status != state.InProgress:
 		return hint.Errorf("%s is not running", unit.ID).Then("to leave it out, use `oac-guard skip %s`", unit.ID)
-	case (ruling.Ruling == state.Skip || ruling.Ruling == state.Force) && unit.Status == state.Done:
+	case (ruling.Action == state.Skip || ruling.Action == state.Force) && unit.Status == state.Done:
 		return hint.Errorf("%s is done already", unit.ID).Then("to have it worked on again, use `oac-guard retry %s`", unit.ID)
-	case ruling.Ruling == state.Goto && flow.Node(ruling.Node) == nil:
+	case ruling.Action == state.Goto && flow.Node(ruling.Node) == nil:
 		return hint.Errorf("the flow %s has no node %q", flow.Name, ruling.Node).Then("use one of: %s", strings.Join(flow.NodeNames(), ", "))
-	case ruling.Ruling == state.Force:
+	case ruling.Action == state.Force:
 		ruling.Lands, err = t.forced(run, unit)
 	}
 	return err
@@ -74,7 +74,7 @@ func (t *tick) forced(run *state.Run, unit *state.Unit) (state.Work, error) {
 			Then("have it resolved with `oac-guard retry %s`, or leave it out with `oac-guard skip %[1]s`", unit.ID)
 	}
 	subject := t.subject(run, unit, state.Work{Base: run.Tip, Commit: commit})
-	work, err := (&gate.Gate{Slot: t.slot, Terms: t.terms}).Mend(subject)
+	work, err := (&gate.Gate{Slot: t.slot, Approved: t.terms}).Mend(subject)
 	if err != nil || !work.Changed() {
 		return state.Work{}, err
 	}
@@ -98,11 +98,11 @@ func (l *Loop) CancelAll(why string) error {
 	var units []string
 	err := l.command(func(run *state.Run) (events []state.Event, err error) {
 		if run.Phase.Active() {
-			events = append(events, state.Event{Stood: &state.Standing{Phase: state.Paused, Reason: state.ByOwner, Detail: "you cancelled its agents"}})
+			events = append(events, state.Event{StatusChanged: &state.RunStatus{Phase: state.Paused, Reason: state.ByOwner, Detail: "you cancelled its agents"}})
 		}
 		for _, a := range run.Open {
 			units = append(units, a.Unit)
-			events = append(events, state.Event{Overruled: &state.Overruled{Unit: a.Unit, Ruling: state.Interrupt, Why: why}})
+			events = append(events, state.Event{OwnerActed: &state.OwnerActed{Unit: a.Unit, Action: state.Interrupt, Why: why}})
 		}
 		return events, nil
 	})

@@ -37,7 +37,7 @@ func (l *Loop) Run(ctx context.Context, patient bool) error {
 		}
 		if running == 0 {
 			failure = errors.Join(failure, l.Refresh())
-			if failure != nil || !patient || !l.Standing().Phase.Active() || !sleep(ctx, l.patience()) {
+			if failure != nil || !patient || !l.Status().Phase.Active() || !sleep(ctx, l.patience()) {
 				return failure
 			}
 			hopeful = true

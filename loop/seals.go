@@ -23,16 +23,16 @@ func (l *Loop) planFile(path string) string {
 }
 
 // sealStanding halts a run whose plan or config was edited, and lets it go on once the bytes are back.
-func (l *Loop) sealStanding(run *state.Run) (standing state.Standing, moved bool) {
+func (l *Loop) sealStanding(run *state.Run) (standing state.RunStatus, moved bool) {
 	wasEdited := run.Phase == state.Halted && run.Reason == state.PlanChanged
 	if run.Phase.Ended() || run.Reason == state.StateTampered {
 		return standing, false
 	}
 	edit := l.edit(run)
 	if edit == "" {
-		return state.Standing{Phase: state.Running}, wasEdited
+		return state.RunStatus{Phase: state.Running}, wasEdited
 	}
-	return state.Standing{Phase: state.Halted, Reason: state.PlanChanged, Detail: edit}, !wasEdited
+	return state.RunStatus{Phase: state.Halted, Reason: state.PlanChanged, Detail: edit}, !wasEdited
 }
 
 // edit says which of the approved files the owner has changed, if any.
@@ -40,7 +40,7 @@ func (l *Loop) edit(run *state.Run) string {
 	if run.Plan != "" {
 		source, err := plan.Read(l.planFile(run.Plan))
 		switch sum := l.sumOf(source); {
-		case sum == run.Seals.Plan || slices.Contains(run.Seals.Ticked, sum) || l.onlySwitched(run, run.Plan):
+		case sum == run.Hashes.Plan || slices.Contains(run.Hashes.MarkedPlans, sum) || l.onlySwitched(run, run.Plan):
 		case errors.Is(err, fs.ErrNotExist):
 			return run.Plan + " was removed after you approved it"
 		default:
@@ -48,7 +48,7 @@ func (l *Loop) edit(run *state.Run) string {
 		}
 	}
 	settings, _ := os.ReadFile(filepath.Join(l.Checkout.Root, config.ProjectFile)) // One that cannot be read is not the approved one.
-	if home.Sum(settings) != run.Seals.Config && !l.onlySwitched(run, config.ProjectFile) {
+	if home.Sum(settings) != run.Hashes.Config && !l.onlySwitched(run, config.ProjectFile) {
 		return config.ProjectFile + " changed after you approved it"
 	}
 	return ""
@@ -80,7 +80,7 @@ func (l *Loop) checkSeals() error {
 	}
 	return l.update(func(run *state.Run) ([]state.Event, error) {
 		if standing, moved := l.sealStanding(run); moved {
-			return []state.Event{{Stood: &standing}}, nil
+			return []state.Event{{StatusChanged: &standing}}, nil
 		}
 		return nil, nil
 	})

@@ -12,10 +12,10 @@ import (
 	"github.com/gofrs/flock"
 
 	"oac-guard/hooks"
+	"oac-guard/loop/approval"
 	"oac-guard/loop/gate"
 	"oac-guard/loop/git"
 	"oac-guard/loop/slot"
-	"oac-guard/loop/terms"
 	"oac-guard/state"
 	"oac-guard/state/hint"
 	"oac-guard/state/home"
@@ -24,7 +24,7 @@ import (
 
 // Start makes an approved proposal the checkout's run. It first sets up the workspace and runs the checks, and gives
 // a finding for each that is red. If it fails, nothing of the run is left.
-func Start(ctx context.Context, checkout home.Checkout, p *terms.Proposal) (l *Loop, red []state.Finding, err error) {
+func Start(ctx context.Context, checkout home.Checkout, p *approval.Proposal) (l *Loop, red []state.Finding, err error) {
 	if err := os.MkdirAll(home.Project(checkout.Root), 0o700); err != nil {
 		return nil, nil, err
 	}
@@ -52,7 +52,7 @@ func Start(ctx context.Context, checkout home.Checkout, p *terms.Proposal) (l *L
 	return l, red, errors.Join(l.publish(l.repo()), l.tellSessions(), hooks.ApproveConfig(checkout.Root, p.Files))
 }
 
-func (l *Loop) prepare(ctx context.Context, p *terms.Proposal) (started state.Started, red []state.Finding, err error) {
+func (l *Loop) prepare(ctx context.Context, p *approval.Proposal) (started state.Started, red []state.Finding, err error) {
 	s, err := slot.Take(git.Repo{Checkout: l.Checkout, Author: p.Author}, l.Journal.Dir, l.Journal.ID(), 0)
 	if err != nil {
 		return started, nil, err
@@ -71,7 +71,7 @@ func (l *Loop) prepare(ctx context.Context, p *terms.Proposal) (started state.St
 	for _, command := range p.Checks() {
 		checks = append(checks, state.Check{Command: command})
 	}
-	g := &gate.Gate{Slot: s, Terms: &p.Terms, StateDir: l.Journal.Dir}
+	g := &gate.Gate{Slot: s, Approved: &p.Approved, StateDir: l.Journal.Dir}
 	var measured gate.Measurement
 	if err = g.SetUp(ctx, s.Work, started.Base); err == nil {
 		measured, err = g.Measure(ctx, started.Base, checks)

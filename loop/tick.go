@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"oac-guard/loop/approval"
 	"oac-guard/loop/gate"
 	"oac-guard/loop/slot"
-	"oac-guard/loop/terms"
 	"oac-guard/state"
 	"oac-guard/state/journal"
 )
@@ -114,18 +114,18 @@ func (l *Loop) inSlot(number int, do func(*tick) error) (taken bool, err error) 
 
 // loadTerms reads the terms in force, unless it has them. The loss of their stored copy halts the run.
 func (t *tick) loadTerms() (err error) {
-	if t.sealed == t.State().Seals.Terms {
+	if t.sealed == t.State().Hashes.Approved {
 		return nil
 	}
-	t.terms, err = terms.Load(t.Journal)
+	t.terms, err = approval.Load(t.Journal)
 	if lost, ok := errors.AsType[*journal.Tampered](err); ok && t.State().Reason != state.StateTampered && !t.State().Phase.Ended() {
-		err = errors.Join(err, t.record(state.Event{Stood: &state.Standing{Phase: state.Halted, Reason: state.StateTampered, Detail: lost.What}}))
+		err = errors.Join(err, t.record(state.Event{StatusChanged: &state.RunStatus{Phase: state.Halted, Reason: state.StateTampered, Detail: lost.What}}))
 	}
 	if err != nil {
 		return err
 	}
-	t.sealed, t.slot.Repo.Author = t.State().Seals.Terms, t.terms.Author
-	t.gate = &gate.Gate{Slot: t.slot, Terms: t.terms, StateDir: t.Journal.Dir}
+	t.sealed, t.slot.Repo.Author = t.State().Hashes.Approved, t.terms.Author
+	t.gate = &gate.Gate{Slot: t.slot, Approved: t.terms, StateDir: t.Journal.Dir}
 	return nil
 }
 
@@ -149,7 +149,7 @@ func (t *tick) work(ctx context.Context) (Outcome, error) {
 		switch step := t.State().Next(t.slot.Slot, time.Now()); {
 		case step.Action == state.Rest:
 			return outcome, nil
-		case step.Action == state.Stand:
+		case step.Action == state.ChangeStatus:
 			err = t.stand(step)
 		case step.Action == state.Finish:
 			outcome, err = Worked, t.watched(ctx, 0, t.finish)
@@ -175,7 +175,7 @@ func (t *tick) work(ctx context.Context) (Outcome, error) {
 // decide records events that rest on the terms that this tick has loaded.
 func (t *tick) decide(decide func(*state.Run) ([]state.Event, error)) error {
 	return t.update(func(run *state.Run) ([]state.Event, error) {
-		if run.Seals.Terms != t.sealed {
+		if run.Hashes.Approved != t.sealed {
 			return nil, errStale
 		}
 		return decide(run)
@@ -183,16 +183,16 @@ func (t *tick) decide(decide func(*state.Run) ([]state.Event, error)) error {
 }
 
 func (t *tick) stand(step state.Step) error {
-	if reason := step.Standing.Reason; reason == state.UnitsBlocked || reason == state.OwnerNeeded {
+	if reason := step.Status.Reason; reason == state.UnitsBlocked || reason == state.OwnerNeeded {
 		if err := t.merging(t.tickPlan); err != nil {
 			return err
 		}
 	}
 	return t.decide(func(run *state.Run) ([]state.Event, error) {
-		if step = run.Next(t.slot.Slot, time.Now()); step.Action != state.Stand {
+		if step = run.Next(t.slot.Slot, time.Now()); step.Action != state.ChangeStatus {
 			return nil, errStale
 		}
-		return []state.Event{{Stood: &step.Standing}}, nil
+		return []state.Event{{StatusChanged: &step.Status}}, nil
 	})
 }
 

@@ -15,7 +15,7 @@ import (
 
 	"oac-guard/hooks"
 	"oac-guard/loop/agent"
-	"oac-guard/loop/terms"
+	"oac-guard/loop/approval"
 	"oac-guard/schedule"
 	"oac-guard/state"
 	"oac-guard/state/hint"
@@ -56,7 +56,7 @@ func (l *Loop) Trial(ctx context.Context) (billing string, err error) {
 	if _, _, err := l.repo().Head(); err != nil {
 		return "", err
 	}
-	t, err := terms.Load(l.Journal)
+	t, err := approval.Load(l.Journal)
 	if err != nil {
 		return "", err
 	}

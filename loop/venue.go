@@ -17,12 +17,12 @@ import (
 	"oac-guard/guards"
 	"oac-guard/hooks"
 	"oac-guard/loop/agent"
+	"oac-guard/loop/approval"
 	"oac-guard/loop/brief"
 	"oac-guard/loop/gate"
 	"oac-guard/loop/git"
 	"oac-guard/loop/slot"
 	"oac-guard/loop/team"
-	"oac-guard/loop/terms"
 	"oac-guard/state"
 	"oac-guard/state/config"
 	"oac-guard/state/home"
@@ -41,7 +41,7 @@ func callRole(purpose, name string) string { return strings.TrimSuffix(purpose+"
 // venue is where agents are called: a slot, the terms that hold there, and the hook's orders. It knows nothing of runs.
 type venue struct {
 	slot   *slot.Slot
-	terms  *terms.Terms
+	terms  *approval.Approved
 	gate   *gate.Gate
 	orders orders
 	key    home.Key
@@ -89,7 +89,7 @@ type panel struct {
 	calls   []state.Call
 	commit  string
 	attempt int
-	orders  hooks.Orders
+	orders  hooks.Policy
 	brief   func(team.Role) string
 	// briefed is how much of the owner's steering the briefs hold.
 	briefed int
@@ -109,14 +109,14 @@ func (v *venue) hear(ctx context.Context, p panel) (hearings []hearing, activity
 		}
 		calls[i].Schema = p.schema
 	}
-	p.orders.Anchor, p.orders.Writable = "You are here to read and to answer. Change nothing.", []string{v.exhibits()}
+	p.orders.Reminder, p.orders.Writable = "You are here to read and to answer. Change nothing.", []string{v.exhibits()}
 	if v.terms.Config.Reader().Host == config.HostGemini {
 		// No setting keeps Gemini from obeying these files, which a builder may have written.
 		if p.commit, err = v.checkOutWithout(p.commit, "GEMINI.md"); err != nil {
 			return nil, activity, err
 		}
 	}
-	if err := errors.Join(v.slot.Check.Lend(), v.giveOrders(p.orders, p.briefed)); err != nil {
+	if err := errors.Join(v.slot.Check.MarkDirty(), v.giveOrders(p.orders, p.briefed)); err != nil {
 		return nil, activity, err
 	}
 	var agents sync.WaitGroup

@@ -17,7 +17,7 @@ func (r *Run) Apply(e Event, at time.Time) error {
 		return nil
 	case (r.ID == "") != (e.Started != nil):
 		return errors.New("a run starts once, with its first event")
-	case r.Phase.Ended() && e.Called == nil && e.Noted == nil && e.Ticked == nil && e.Lent == nil:
+	case r.Phase.Ended() && e.Called == nil && e.Noted == nil && e.PlanMarked == nil && e.HereChanged == nil:
 		return fmt.Errorf("the run is %s", r.Phase)
 	}
 	r.Updated = at
@@ -28,12 +28,12 @@ func (r *Run) Apply(e Event, at time.Time) error {
 		r.approve(e.Started.Approved)
 	case e.Approved != nil:
 		r.approve(*e.Approved)
-	case e.Stood != nil:
-		return r.stand(*e.Stood)
+	case e.StatusChanged != nil:
+		return r.changeStatus(*e.StatusChanged)
 	case e.Faulted != nil:
 		r.Faults++
 		if r.Phase.Active() {
-			r.Standing = *e.Faulted
+			r.RunStatus = *e.Faulted
 		}
 	case e.Raised != nil:
 		r.Limits = *e.Raised
@@ -47,16 +47,16 @@ func (r *Run) Apply(e Event, at time.Time) error {
 		return r.reopen(*e.Reopened)
 	case e.Restacked != nil:
 		return r.restack(*e.Restacked)
-	case e.Ticked != nil:
-		r.Seals.Ticked = append(r.Seals.Ticked, e.Ticked.Sum)
-		return r.moveTip(e.Ticked.Work)
-	case e.Overruled != nil:
-		return r.overrule(*e.Overruled)
-	case e.Lent != nil:
-		if a := r.Attempt(r.Here.Handed); a != nil && e.Lent.Handed == 0 {
-			a.Commit, a.Evidence = e.Lent.Left, nil
+	case e.PlanMarked != nil:
+		r.Hashes.MarkedPlans = append(r.Hashes.MarkedPlans, e.PlanMarked.Sum)
+		return r.moveTip(e.PlanMarked.Work)
+	case e.OwnerActed != nil:
+		return r.applyOwnerAction(*e.OwnerActed)
+	case e.HereChanged != nil:
+		if a := r.Attempt(r.Here.Handed); a != nil && e.HereChanged.Handed == 0 {
+			a.Commit, a.Evidence = e.HereChanged.Left, nil
 		}
-		r.Here = *e.Lent
+		r.Here = *e.HereChanged
 	case e.Extended != nil:
 		r.trip(*e.Extended)
 	case e.Steered != nil:
@@ -69,7 +69,7 @@ func (r *Run) Apply(e Event, at time.Time) error {
 	return nil
 }
 
-func (r *Run) stand(s Standing) error {
+func (r *Run) changeStatus(s RunStatus) error {
 	if s.Phase == Complete && !r.Settled() {
 		return errors.New("a run with open units cannot complete")
 	}
@@ -82,7 +82,7 @@ func (r *Run) stand(s Standing) error {
 	for s.Phase == Stopped && len(r.Open) > 0 {
 		r.drop(r.Open[0])
 	}
-	r.Standing = s
+	r.RunStatus = s
 	return nil
 }
 

@@ -93,7 +93,7 @@ func (r *Run) begin(a Attempt, at time.Time) error {
 	case unit.attemptsThisRound() >= r.Limits.Attempts || r.Ticks+len(r.Open) >= r.Limits.Ticks || !at.Before(r.Limits.Deadline):
 		return fmt.Errorf("an attempt at %s would pass a limit", a.Unit)
 	}
-	a.Began, r.Serial, r.Standing = at, a.Serial, Standing{Phase: Running}
+	a.Began, r.Serial, r.RunStatus = at, a.Serial, RunStatus{Phase: Running}
 	r.Open = append(r.Open, &a)
 	unit.Status = InProgress
 	unit.enter(a.Node)

@@ -25,11 +25,11 @@ func (r *Run) approve(e Approved) {
 	for i := range r.Calls {
 		r.Calls[i].Unit = renamed[r.Calls[i].Unit]
 	}
-	r.Units, r.index, r.Seals, r.Limits = units, nil, e.Seals, e.Limits
+	r.Units, r.index, r.Hashes, r.Limits = units, nil, e.Hashes, e.Limits
 	r.Breakers = nil
 	r.replaceChecks(e.Commands)
 	if r.Phase == Halted || r.Reason == ExtensionFailed {
-		r.Standing = Standing{Phase: Running}
+		r.RunStatus = RunStatus{Phase: Running}
 	}
 }
 
@@ -37,11 +37,11 @@ func (u *Unit) replan(planned Planned) {
 	u.Spec = planned.Spec
 	open := !u.Status.Settled() && u.Status != Held
 	switch {
-	case planned.Ticked && open && u.Attempts > 0:
+	case planned.MarkedDone && open && u.Attempts > 0:
 		u.Status, u.remember().Why = Forced, "ticked in the plan by the owner"
-	case planned.Ticked && open:
+	case planned.MarkedDone && open:
 		u.Status, u.Proof = Done, ByPlan
-	case !planned.Ticked && u.Proof == ByPlan:
+	case !planned.MarkedDone && u.Proof == ByPlan:
 		u.Status, u.Proof = Pending, ""
 	case planned.LeftOut != "" && planned.Was == "":
 		u.Status, u.remember().Why = Skipped, planned.LeftOut
@@ -107,7 +107,7 @@ func (r *Run) replaceChecks(commands []string) {
 	r.Checks = checks
 }
 
-func (r *Run) overrule(e Overruled) error {
+func (r *Run) applyOwnerAction(e OwnerActed) error {
 	unit := r.Unit(e.Unit)
 	if unit == nil {
 		return fmt.Errorf("there is no unit %s", e.Unit)
@@ -125,7 +125,7 @@ func (r *Run) overrule(e Overruled) error {
 		r.leaveHold(unit, e.Lands.Changed())
 	}
 	unit.remember().Why = e.Why
-	switch e.Ruling {
+	switch e.Action {
 	case Retry, Goto:
 		unit.newRound()
 		unit.Proof, unit.Past.Node = "", e.Node
@@ -137,10 +137,10 @@ func (r *Run) overrule(e Overruled) error {
 		unit.Status = Blocked
 	case Interrupt:
 	default:
-		return fmt.Errorf("unknown ruling %q", e.Ruling)
+		return fmt.Errorf("unknown ruling %q", e.Action)
 	}
 	if r.Phase == Halted && slices.Contains([]Reason{UnitsBlocked, OwnerNeeded, ChecksRed}, r.Reason) {
-		r.Standing = Standing{Phase: Running}
+		r.RunStatus = RunStatus{Phase: Running}
 	}
 	return nil
 }

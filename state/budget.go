@@ -63,7 +63,7 @@ func (r *Run) Unreserved() float64 {
 // With no calls to be had it gives the event that halts the run, or nothing when others hold the money or the run is not going.
 func (r *Run) Reserve(a *Attempt, roles []string, builds bool, now time.Time) []Event {
 	if halt, late := r.PastDeadline(now); late {
-		return []Event{{Stood: &halt}}
+		return []Event{{StatusChanged: &halt}}
 	}
 	if !r.MayGoOn(now) {
 		return nil
@@ -81,7 +81,7 @@ func (r *Run) Reserve(a *Attempt, roles []string, builds bool, now time.Time) []
 		if len(r.Calls) > 0 {
 			return nil
 		}
-		return []Event{{Stood: r.outOfBudget()}}
+		return []Event{{StatusChanged: r.outOfBudget()}}
 	}
 	call.CapUSD = math.Floor(min(each, max(least, each/float64(r.idleSlots())))*1e6) / 1e6
 	events := make([]Event, len(roles))
@@ -107,8 +107,8 @@ func (r *Run) idleSlots() int {
 	return max(min(r.Limits.Jobs, r.Count(Pending, InProgress))-len(busy), 1)
 }
 
-func (r *Run) outOfBudget() *Standing {
-	return &Standing{Phase: Halted, Reason: BudgetSpent,
+func (r *Run) outOfBudget() *RunStatus {
+	return &RunStatus{Phase: Halted, Reason: BudgetSpent,
 		Detail: fmt.Sprintf("$%.2f of $%.2f is spent, and the rest would not pay for the next call", r.CostUSD, r.Limits.BudgetUSD)}
 }
 
@@ -120,7 +120,7 @@ func (r *Run) call(call Call) error {
 		return errors.New("the call would pass the budget")
 	}
 	if r.Phase == Waiting {
-		r.Standing = Standing{Phase: Running}
+		r.RunStatus = RunStatus{Phase: Running}
 	}
 	r.Serial, r.Calls = call.Serial, append(r.Calls, call)
 	return nil
@@ -155,7 +155,7 @@ func (r *Run) endCall(e Called) error {
 
 // Fault decides how the run meets a failure that is not the unit's. until is the reset that the host stated, if any.
 func (r *Run) Fault(reason Reason, detail string, until, now time.Time) Event {
-	s := Standing{Phase: Waiting, Reason: reason, Detail: detail, Until: until}
+	s := RunStatus{Phase: Waiting, Reason: reason, Detail: detail, Until: until}
 	switch {
 	case reason == Login || reason == NoReview || reason == ExtensionFailed:
 		s.Phase, s.Until = Paused, time.Time{}
@@ -166,7 +166,7 @@ func (r *Run) Fault(reason Reason, detail string, until, now time.Time) Event {
 		s.Until = now.Add(min(firstBackoff<<r.Faults, maxBackoff))
 	}
 	if s.Phase == Waiting && r.Phase == Waiting && r.Until.After(s.Until) {
-		s = r.Standing
+		s = r.RunStatus
 	}
 	return Event{Faulted: &s}
 }

@@ -8,32 +8,32 @@ import (
 
 // Event is one fact in a run's journal. Exactly one field is set.
 type Event struct {
-	Started   *Started   `json:"started,omitempty"`
-	Approved  *Approved  `json:"approved,omitempty"`
-	Repaired  *Repaired  `json:"repaired,omitempty"`
-	Stood     *Standing  `json:"stood,omitempty"`
-	Faulted   *Standing  `json:"faulted,omitempty"`
-	Raised    *Limits    `json:"raised,omitempty"`
-	Measured  *Measured  `json:"measured,omitempty"`
-	Began     *Attempt   `json:"began,omitempty"`
-	Calling   *Call      `json:"calling,omitempty"`
-	Called    *Called    `json:"called,omitempty"`
-	Built     *Built     `json:"built,omitempty"`
-	Checked   *Checked   `json:"checked,omitempty"`
-	Answered  *Answered  `json:"answered,omitempty"`
-	Moved     *Moved     `json:"moved,omitempty"`
-	FellBack  *FellBack  `json:"fell_back,omitempty"`
-	Refused   *Refused   `json:"refused,omitempty"`
-	Accepted  *Accepted  `json:"accepted,omitempty"`
-	Escalated *Escalated `json:"escalated,omitempty"`
-	Reopened  *Reopened  `json:"reopened,omitempty"`
-	Restacked *Restacked `json:"restacked,omitempty"`
-	Ticked    *Ticked    `json:"ticked,omitempty"`
-	Overruled *Overruled `json:"overruled,omitempty"`
-	Steered   *Steer     `json:"steered,omitempty"`
-	Noted     *Finding   `json:"noted,omitempty"`
-	Extended  *Extended  `json:"extended,omitempty"`
-	Lent      *Here      `json:"lent,omitempty"`
+	Started       *Started    `json:"started,omitempty"`
+	Approved      *Approved   `json:"approved,omitempty"`
+	Repaired      *Repaired   `json:"repaired,omitempty"`
+	StatusChanged *RunStatus  `json:"stood,omitempty"`
+	Faulted       *RunStatus  `json:"faulted,omitempty"`
+	Raised        *Limits     `json:"raised,omitempty"`
+	Measured      *Measured   `json:"measured,omitempty"`
+	Began         *Attempt    `json:"began,omitempty"`
+	Calling       *Call       `json:"calling,omitempty"`
+	Called        *Called     `json:"called,omitempty"`
+	Built         *Built      `json:"built,omitempty"`
+	Checked       *Checked    `json:"checked,omitempty"`
+	Answered      *Answered   `json:"answered,omitempty"`
+	Moved         *Moved      `json:"moved,omitempty"`
+	FellBack      *FellBack   `json:"fell_back,omitempty"`
+	Refused       *Refused    `json:"refused,omitempty"`
+	Accepted      *Accepted   `json:"accepted,omitempty"`
+	Escalated     *Escalated  `json:"escalated,omitempty"`
+	Reopened      *Reopened   `json:"reopened,omitempty"`
+	Restacked     *Restacked  `json:"restacked,omitempty"`
+	PlanMarked    *PlanMarked `json:"ticked,omitempty"`
+	OwnerActed    *OwnerActed `json:"overruled,omitempty"`
+	Steered       *Steer      `json:"steered,omitempty"`
+	Noted         *Finding    `json:"noted,omitempty"`
+	Extended      *Extended   `json:"extended,omitempty"`
+	HereChanged   *Here       `json:"lent,omitempty"`
 }
 
 // Started opens a run.
@@ -47,7 +47,7 @@ type Started struct {
 
 // Approved puts a plan and its terms in force.
 type Approved struct {
-	Seals  Seals     `json:"seals"`
+	Hashes Hashes    `json:"seals"`
 	Limits Limits    `json:"limits"`
 	Units  []Planned `json:"units"`
 	// Commands are the checks in force, less the adopted ones.
@@ -60,8 +60,8 @@ type Planned struct {
 	// Was is the unit's id before this approval; empty for a new unit.
 	Was string `json:"was,omitempty"`
 	// Edited gives a unit that was stuck a new round.
-	Edited bool `json:"edited,omitempty"`
-	Ticked bool `json:"ticked,omitempty"`
+	Edited     bool `json:"edited,omitempty"`
+	MarkedDone bool `json:"ticked,omitempty"`
 	// LeftOut says why the unit is not to run.
 	LeftOut string `json:"left_out,omitempty"`
 }
@@ -173,32 +173,32 @@ type Restacked struct {
 	Commits []string `json:"commits,omitempty"`
 }
 
-// Ticked adds the commit that marks the done units in the plan.
-type Ticked struct {
+// PlanMarked adds the commit that marks the done units in the plan.
+type PlanMarked struct {
 	Work
 	Sum string `json:"sum"`
 }
 
-// Ruling is something that only the owner may do to a unit.
-type Ruling string
+// OwnerAction is something that only the owner may do to a unit.
+type OwnerAction string
 
 // The owner's rulings.
 const (
-	Retry Ruling = "retry"
-	Skip  Ruling = "skip"
-	Force Ruling = "pass"
-	Goto  Ruling = "goto"
+	Retry OwnerAction = "retry"
+	Skip  OwnerAction = "skip"
+	Force OwnerAction = "pass"
+	Goto  OwnerAction = "goto"
 	// Cancel parks a running unit. Interrupt ends its attempt too, but leaves it to be started again.
-	Cancel    Ruling = "cancel"
-	Interrupt Ruling = "interrupt"
+	Cancel    OwnerAction = "cancel"
+	Interrupt OwnerAction = "interrupt"
 )
 
-// Overruled is the owner's decision on a unit.
-type Overruled struct {
-	Unit   string `json:"unit"`
-	Ruling Ruling `json:"ruling"`
-	Why    string `json:"why,omitempty"`
-	Node   string `json:"node,omitempty"`
+// OwnerActed is the owner's decision on a unit.
+type OwnerActed struct {
+	Unit   string      `json:"unit"`
+	Action OwnerAction `json:"ruling"`
+	Why    string      `json:"why,omitempty"`
+	Node   string      `json:"node,omitempty"`
 	// Lands is the work that a forced pass puts on the tip.
 	Lands Work `json:"lands,omitzero"`
 }

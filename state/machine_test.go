@@ -96,10 +96,10 @@ func (w *world) step(slot int) {
 		return
 	}
 	switch next := w.run.Next(slot, w.now); next.Action {
-	case state.Stand:
-		w.do(state.Event{Stood: &next.Standing})
+	case state.ChangeStatus:
+		w.do(state.Event{StatusChanged: &next.Status})
 	case state.Finish:
-		w.do(state.Event{Stood: &state.Standing{Phase: state.Complete}})
+		w.do(state.Event{StatusChanged: &state.RunStatus{Phase: state.Complete}})
 	case state.Begin:
 		w.do(w.run.Begin(next.Unit, slot, w.flow.Start(), state.Work{Base: w.run.Tip, Commit: w.run.Tip}))
 	case state.Resume:
@@ -173,13 +173,13 @@ func (w *world) check() {
 func (w *world) play() {
 	for steps := 0; w.run.Phase.Active(); steps++ {
 		if w.now = w.now.Add(time.Second); steps > 5000 {
-			w.Fatalf("the run does not end: %+v", w.run.Standing)
+			w.Fatalf("the run does not end: %+v", w.run.RunStatus)
 		}
 		if w.run.Phase == state.Waiting && w.run.Until.After(w.now) {
 			w.now = w.run.Until
 		}
 		if unit := rapid.SampledFrom(w.run.Units).Draw(w.T, "unit"); w.chance("owner", 40) && unit.Status != state.Done {
-			w.do(state.Event{Overruled: &state.Overruled{Unit: unit.ID, Ruling: rapid.SampledFrom([]state.Ruling{state.Retry, state.Skip, state.Cancel}).Draw(w.T, "ruling")}})
+			w.do(state.Event{OwnerActed: &state.OwnerActed{Unit: unit.ID, Action: rapid.SampledFrom([]state.OwnerAction{state.Retry, state.Skip, state.Cancel}).Draw(w.T, "ruling")}})
 		}
 		w.step((steps + rapid.IntRange(0, 1).Draw(w.T, "slot")) % w.run.Limits.Jobs)
 		w.check()

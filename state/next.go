@@ -13,8 +13,8 @@ type Action int
 // The zero action does nothing: the run is not going, or other slots must finish first.
 const (
 	Rest Action = iota
-	// Stand puts the run into the step's standing.
-	Stand
+	// ChangeStatus puts the run into the step's standing.
+	ChangeStatus
 	// Measure runs the checks on the tip.
 	Measure
 	Begin
@@ -25,9 +25,9 @@ const (
 
 // Step is the next thing to do in one slot.
 type Step struct {
-	Action   Action
-	Unit     string
-	Standing Standing
+	Action Action
+	Unit   string
+	Status RunStatus
 }
 
 // Next decides what the tick that holds the slot does now.
@@ -39,7 +39,7 @@ func (r *Run) Next(slot int, now time.Time) Step {
 		return Step{Action: Finish}
 	}
 	if halt, late := r.PastDeadline(now); late {
-		return Step{Action: Stand, Standing: halt}
+		return Step{Action: ChangeStatus, Status: halt}
 	}
 	if !r.MayGoOn(now) {
 		return Step{}
@@ -53,7 +53,7 @@ func (r *Run) Next(slot int, now time.Time) Step {
 	case r.Ticks+len(r.Open) >= r.Limits.Ticks:
 		halt = r.outOfTicks
 	case r.Unreserved() < leastCall:
-		halt = func() Standing { return *r.outOfBudget() }
+		halt = func() RunStatus { return *r.outOfBudget() }
 	case r.Unmeasured:
 		return Step{Action: Measure}
 	default:
@@ -62,20 +62,20 @@ func (r *Run) Next(slot int, now time.Time) Step {
 	if len(r.Open) > 0 || len(r.Calls) > 0 {
 		return Step{}
 	}
-	return Step{Action: Stand, Standing: halt()}
+	return Step{Action: ChangeStatus, Status: halt()}
 }
 
 // Resumed is where the run would stand if its owner let it go on under these limits.
-func (r *Run) Resumed(limits Limits, now time.Time) Standing {
+func (r *Run) Resumed(limits Limits, now time.Time) RunStatus {
 	if r.Reason == StateTampered || r.Reason == BudgetSpent && limits.BudgetUSD <= r.Limits.BudgetUSD {
-		return r.Standing
+		return r.RunStatus
 	}
 	trial := *r
-	trial.Limits, trial.Standing = limits, Standing{Phase: Running}
-	if step := trial.Next(0, now); step.Action == Stand {
-		return step.Standing
+	trial.Limits, trial.RunStatus = limits, RunStatus{Phase: Running}
+	if step := trial.Next(0, now); step.Action == ChangeStatus {
+		return step.Status
 	}
-	return trial.Standing
+	return trial.RunStatus
 }
 
 // Begin gives the event that opens an attempt at the unit. start is the first node of its flow.
@@ -88,23 +88,23 @@ func (r *Run) Begin(id string, slot int, start string, work Work) Event {
 }
 
 // PastDeadline gives the halt of a run that is out of time.
-func (r *Run) PastDeadline(now time.Time) (Standing, bool) {
-	return Standing{Phase: Halted, Reason: DeadlinePast, Detail: "the deadline has passed"},
+func (r *Run) PastDeadline(now time.Time) (RunStatus, bool) {
+	return RunStatus{Phase: Halted, Reason: DeadlinePast, Detail: "the deadline has passed"},
 		r.Phase != Halted && !r.Phase.Ended() && !now.Before(r.Limits.Deadline)
 }
 
-func (r *Run) outOfTicks() Standing {
-	return Standing{Phase: Halted, Reason: TickLimit, Detail: fmt.Sprintf("all %d ticks are used", r.Limits.Ticks)}
+func (r *Run) outOfTicks() RunStatus {
+	return RunStatus{Phase: Halted, Reason: TickLimit, Detail: fmt.Sprintf("all %d ticks are used", r.Limits.Ticks)}
 }
 
 // stuck explains a run that has open units, none of which can start.
-func (r *Run) stuck() Standing {
+func (r *Run) stuck() RunStatus {
 	blocked := r.named(func(u *Unit) bool { return u.Status == Blocked || u.Status == Pending && r.spent(u) })
 	if blocked != "" {
-		return Standing{Phase: Halted, Reason: UnitsBlocked, Detail: blocked + " cannot go on without you"}
+		return RunStatus{Phase: Halted, Reason: UnitsBlocked, Detail: blocked + " cannot go on without you"}
 	}
 	waiting := r.named(func(u *Unit) bool { return u.Status == NeedsOwner || u.Status == Held })
-	return Standing{Phase: Halted, Reason: OwnerNeeded, Detail: "waiting for you: " + waiting}
+	return RunStatus{Phase: Halted, Reason: OwnerNeeded, Detail: "waiting for you: " + waiting}
 }
 
 func (r *Run) named(match func(*Unit) bool) string {

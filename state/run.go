@@ -57,8 +57,8 @@ const (
 	ByOwner         Reason = "owner"
 )
 
-// Standing is a phase with its cause.
-type Standing struct {
+// RunStatus is a phase with its cause.
+type RunStatus struct {
 	Phase  Phase     `json:"phase"`
 	Reason Reason    `json:"reason,omitempty"`
 	Detail string    `json:"detail,omitempty"`
@@ -76,14 +76,14 @@ type Limits struct {
 	Uncapped bool `json:"uncapped,omitempty"`
 }
 
-// Seals are the SHA-256 sums of what the owner approved.
-type Seals struct {
+// Hashes are the SHA-256 sums of what the owner approved.
+type Hashes struct {
 	Plan   string `json:"plan"`
 	Config string `json:"config"`
-	// Terms names the stored record of everything in force.
-	Terms string `json:"terms"`
-	// Ticked are the versions of the plan with its done units ticked, which a merge brings into the checkout.
-	Ticked []string `json:"ticked,omitempty"`
+	// Approved names the stored record of everything in force.
+	Approved string `json:"terms"`
+	// MarkedPlans are the versions of the plan with its done units ticked, which a merge brings into the checkout.
+	MarkedPlans []string `json:"ticked,omitempty"`
 }
 
 // Origin is what never changes in a run.
@@ -145,12 +145,12 @@ func (h Here) Allowed() bool { return h.Shown.Commit != "" }
 // Run is the whole state of one plan's execution.
 type Run struct {
 	Origin
-	Standing
+	RunStatus
 	Started time.Time `json:"started"`
 	Updated time.Time `json:"updated"`
 	Branch  string    `json:"branch"`
 	Tip     string    `json:"tip"`
-	Seals   Seals     `json:"seals"`
+	Hashes  Hashes    `json:"seals"`
 	Limits  Limits    `json:"limits"`
 	Checks  []Check   `json:"checks,omitempty"`
 	// Unmeasured is set while Checks do not describe the tip: after new checks were approved, or work was forced in.

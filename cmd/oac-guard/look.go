@@ -80,7 +80,7 @@ func watch(c *cli.Context, l *loop.Loop) error {
 			shown = l.Journal.Seq()
 			fmt.Print(frame.String())
 		}
-		if err = errors.Join(err, l.Refresh()); err != nil || view.Standing.Phase.Ended() {
+		if err = errors.Join(err, l.Refresh()); err != nil || view.Status.Phase.Ended() {
 			return err
 		}
 	}
@@ -94,7 +94,7 @@ func showReport(c *cli.Context) error {
 	if c.Bool("verify") {
 		return verify(c, l)
 	}
-	switch morning, err := l.Morning(); {
+	switch morning, err := l.Report(); {
 	case err != nil:
 		return err
 	case c.IsSet("html"):
@@ -108,7 +108,7 @@ func showReport(c *cli.Context) error {
 	}
 }
 
-func writeHTML(c *cli.Context, morning report.Morning) error {
+func writeHTML(c *cli.Context, morning report.Report) error {
 	var page bytes.Buffer
 	err := morning.HTML(&page)
 	if err == nil {

@@ -14,7 +14,7 @@ import (
 
 func ownerCommands() []*cli.Command {
 	reason := func() cli.Flag { return &cli.StringFlag{Name: "reason", Usage: "record `WHY`; a builder is told too"} }
-	ruling := func(r state.Ruling, usage, example string) *cli.Command {
+	ruling := func(r state.OwnerAction, usage, example string) *cli.Command {
 		return &cli.Command{Name: string(r), Usage: usage, ArgsUsage: "UNIT", Description: examples(example),
 			Flags: []cli.Flag{reason()}, Before: takes(1, 1), Action: onRun(overrule(r))}
 	}
@@ -88,15 +88,15 @@ func resume(c *cli.Context, l *loop.Loop) error {
 	if err == nil {
 		err = l.Resume(overrides)
 	}
-	if view := l.View(); err == nil && !view.Standing.Phase.Active() {
+	if view := l.View(); err == nil && !view.Status.Phase.Active() {
 		return needsOwner(view)
 	}
 	return err
 }
 
-func overrule(ruling state.Ruling) func(*cli.Context, *loop.Loop) error {
+func overrule(ruling state.OwnerAction) func(*cli.Context, *loop.Loop) error {
 	return func(c *cli.Context, l *loop.Loop) error {
-		return l.Overrule(state.Overruled{Unit: c.Args().First(), Ruling: ruling, Why: c.String("reason"), Node: c.Args().Get(1)})
+		return l.Act(state.OwnerActed{Unit: c.Args().First(), Action: ruling, Why: c.String("reason"), Node: c.Args().Get(1)})
 	}
 }
 
@@ -107,7 +107,7 @@ func cancel(c *cli.Context, l *loop.Loop) error {
 	case c.Bool("all"):
 		return l.CancelAll(c.String("reason"))
 	}
-	return l.Overrule(state.Overruled{Unit: c.Args().First(), Ruling: state.Cancel, Why: cmp.Or(c.String("reason"), "you cancelled it")})
+	return l.Act(state.OwnerActed{Unit: c.Args().First(), Action: state.Cancel, Why: cmp.Or(c.String("reason"), "you cancelled it")})
 }
 
 func merge(c *cli.Context) error {

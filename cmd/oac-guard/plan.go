@@ -12,9 +12,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"oac-guard/loop"
+	"oac-guard/loop/approval"
 	"oac-guard/loop/report"
 	"oac-guard/loop/team"
-	"oac-guard/loop/terms"
 	"oac-guard/state/flow"
 	"oac-guard/state/hint"
 	"oac-guard/state/home"
@@ -47,7 +47,7 @@ func describePlan(c *cli.Context, source plan.Source) error {
 	if err != nil {
 		return err
 	}
-	if p.NoteMissingPrograms(terms.Installed); c.Bool("json") {
+	if p.NoteMissingPrograms(approval.Installed); c.Bool("json") {
 		return printJSON(report.DescribePlan(p))
 	}
 	out := bufio.NewWriter(os.Stdout)
@@ -93,10 +93,10 @@ func draftPlan(c *cli.Context, request string) (string, error) {
 		return r.Plan(request), nil
 	}
 	if err == nil {
-		drafter.Aside, err = terms.NewAside(drafter.Checkout.Root, plan.Unit{ID: "plan", Flow: flow.Standard}, overrides)
+		drafter.OneShot, err = approval.NewOneShot(drafter.Checkout.Root, plan.Unit{ID: "plan", Flow: flow.Standard}, overrides)
 	}
 	if err == nil {
-		err = consent(c, drafter.Aside)
+		err = consent(c, drafter.OneShot)
 	}
 	if err != nil {
 		return "", err

@@ -8,9 +8,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"oac-guard/loop"
+	"oac-guard/loop/approval"
 	"oac-guard/loop/report"
 	"oac-guard/loop/team"
-	"oac-guard/loop/terms"
 	"oac-guard/state/flow"
 	"oac-guard/state/home"
 )
@@ -46,7 +46,7 @@ func review(c *cli.Context) (err error) {
 	}
 	audit, err := loop.NewAudit(checkout, request)
 	if err == nil {
-		err = consent(c, audit.Aside)
+		err = consent(c, audit.OneShot)
 	}
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func review(c *cli.Context) (err error) {
 }
 
 // consent asks before a job outside any run starts what the project's own files name.
-func consent(c *cli.Context, t *terms.Aside) error {
+func consent(c *cli.Context, t *approval.OneShot) error {
 	if len(t.Unapproved) == 0 {
 		return nil
 	}

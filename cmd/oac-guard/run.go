@@ -71,7 +71,7 @@ func tick(c *cli.Context) error {
 		return err
 	case outcome == loop.Busy && l.Damage == nil:
 		fmt.Println("Another tick is at work.")
-	case !view.Standing.Phase.Active() && !view.Standing.Phase.Ended():
+	case !view.Status.Phase.Active() && !view.Status.Phase.Ended():
 		return needsOwner(view)
 	case outcome == loop.Idle:
 		fmt.Println("Nothing to do:", report.StatusLine(view, report.StyleOf(os.Stdout)))
@@ -81,7 +81,7 @@ func tick(c *cli.Context) error {
 
 // needsOwner is the error of a command that leaves the run halted or paused.
 func needsOwner(v report.View) error {
-	return ownerError{hint.Errorf("the run is %s (%s): %s", v.Standing.Phase, v.Standing.Reason, v.Standing.Detail).Then("%s", v.NextStep())}
+	return ownerError{hint.Errorf("the run is %s (%s): %s", v.Status.Phase, v.Status.Reason, v.Status.Detail).Then("%s", v.NextStep())}
 }
 
 func run(c *cli.Context) error {
@@ -105,7 +105,7 @@ func run(c *cli.Context) error {
 	fmt.Println()
 	view := l.View()
 	report.Status(os.Stdout, view, report.StyleOf(os.Stdout), false)
-	if view.Standing.Phase != state.Complete {
+	if view.Status.Phase != state.Complete {
 		return exitNeedsOwner
 	}
 	return nil

@@ -88,7 +88,7 @@ func submit(ctx context.Context, c *cli.Context, s loop.Session) error {
 		return tellStanding(s)
 	}
 	status := unit.Status
-	if report.Verdict(os.Stdout, unit); status != state.Pending && status != state.InProgress || !s.Standing().Phase.Active() {
+	if report.Verdict(os.Stdout, unit); status != state.Pending && status != state.InProgress || !s.Status().Phase.Active() {
 		return tellStanding(s)
 	}
 	fmt.Println()
@@ -101,7 +101,7 @@ func submit(ctx context.Context, c *cli.Context, s loop.Session) error {
 // tellStanding says how the run goes on when there is no brief to give.
 func tellStanding(s loop.Session) error {
 	view := s.View()
-	if !view.Standing.Phase.Active() && !view.Standing.Phase.Ended() {
+	if !view.Status.Phase.Active() && !view.Status.Phase.Ended() {
 		return needsOwner(view)
 	}
 	fmt.Println(report.StatusLine(view, report.Style{}))

@@ -67,14 +67,14 @@ func demo(c *cli.Context) error {
 	if err := withProgress(c, l, func(ctx context.Context) error { return l.Run(ctx, false) }); err != nil {
 		return err
 	}
-	if view := l.View(); view.Standing.Phase != state.Complete {
+	if view := l.View(); view.Status.Phase != state.Complete {
 		return needsOwner(view)
 	}
 	fmt.Print("\nBoth units are done, each on evidence that oac-guard gathered itself.\nnext: in a repository of yours, `oac-guard run PLAN.md`\n")
 	if !c.IsSet("html") {
 		return nil
 	}
-	morning, err := l.Morning()
+	morning, err := l.Report()
 	return errors.Join(err, writeHTML(c, morning))
 }
 

@@ -24,9 +24,9 @@ type Review struct {
 	Diff Diff
 	// WholeRun is set when the diff is that of all units so far. Standing is set when there is no diff, and no plan:
 	// it names the files to judge as they stand.
-	Standing string
-	WholeRun bool
-	Ran      []state.Ran
+	WholePath string
+	WholeRun  bool
+	Ran       []state.Ran
 	// Questions are the gate's, about edits to tests that it could not judge.
 	Questions   []state.Finding
 	Screenshots []string
@@ -53,8 +53,8 @@ func (r Review) String() string {
 	}
 	p.standards(r.Standards)
 	switch {
-	case r.Standing != "":
-		p.section("What to judge", "There is no diff. Read the code at `"+r.Standing+"` as it stands.")
+	case r.WholePath != "":
+		p.section("What to judge", "There is no diff. Read the code at `"+r.WholePath+"` as it stands.")
 	case r.WholeRun:
 		p.section("The diff of all units so far", r.Diff.String())
 	default:

@@ -177,7 +177,7 @@ func (e *exam) earlier(ctx context.Context) error {
 
 // adopt takes on each check that a project without any has grown, once it passes.
 func (e *exam) adopt(ctx context.Context) error {
-	if !e.Terms.Adopts() || !e.Changed() || e.report.Holds {
+	if !e.Approved.Adopts() || !e.Changed() || e.report.Holds {
 		return nil
 	}
 	if e.at != e.Commit {

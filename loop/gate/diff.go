@@ -66,11 +66,11 @@ func (e *exam) reader(commit string) evidence.Reader {
 // tickedPlanFiles lists the plan's files that differ only in done marks, from the base or from what was approved.
 func (e *exam) tickedPlanFiles() (paths []string, err error) {
 	for _, c := range e.changes {
-		i := slices.Index(e.Terms.PlanFiles, c.Path)
+		i := slices.Index(e.Approved.PlanFiles, c.Path)
 		if i < 0 || c.OldPath != "" && (c.OldPath != c.Path || c.OldMode != c.Mode) {
 			continue
 		}
-		approved, err := e.Approved()
+		approved, err := e.ApprovedPlan()
 		if err != nil {
 			return nil, err
 		}
@@ -108,7 +108,7 @@ func (e *exam) restored(paths []string) (string, error) {
 }
 
 func (e *exam) diffRules(context.Context) (err error) {
-	scope := evidence.Scope{Plan: e.Terms.PlanFiles, Protect: e.Terms.Config.Protect, Freeze: e.Unit.Freeze, Touch: e.Unit.Touch}
+	scope := evidence.Scope{Plan: e.Approved.PlanFiles, Protect: e.Approved.Config.Protect, Freeze: e.Unit.Freeze, Touch: e.Unit.Touch}
 	findings, restore := evidence.Diff(scope, e.changes)
 	if e.find(findings...); len(restore) > 0 {
 		e.report.Mended, err = e.restored(restore)

@@ -30,8 +30,8 @@ type Subject struct {
 	// Artifacts is the attempt's folder, and Shown the pixels of the screenshots of accepted units.
 	Artifacts string
 	Shown     map[string]bool
-	// Approved reads the plan as the owner approved it.
-	Approved func() (plan.Source, error)
+	// ApprovedPlan reads the plan as the owner approved it.
+	ApprovedPlan func() (plan.Source, error)
 }
 
 // Held is the test-first work below a candidate.
@@ -64,8 +64,8 @@ type exam struct {
 	trials []evidence.Trial
 }
 
-// Foresee runs the unit's verify on its base, for Examine to find. It is meant to run while the builder works.
-func (g *Gate) Foresee(ctx context.Context, base string, unit plan.Unit) {
+// VerifyBase runs the unit's verify on its base, for Examine to find. It is meant to run while the builder works.
+func (g *Gate) VerifyBase(ctx context.Context, base string, unit plan.Unit) {
 	for _, command := range unit.Verify {
 		if _, err := g.on(ctx, base, command, "the base"); err != nil {
 			return // Examine meets the same error, and reports it.
@@ -120,7 +120,7 @@ func (e *exam) treeIsNew(context.Context) error {
 // setUp blames the attempt for a failing set-up only if the base has no such trouble.
 func (e *exam) setUp(ctx context.Context) error {
 	e.syncing.Wait()
-	if e.Foresee(ctx, e.Base, e.Unit); e.at == e.Commit {
+	if e.VerifyBase(ctx, e.Base, e.Unit); e.at == e.Commit {
 		return nil
 	}
 	err := e.CheckOut(ctx, e.Commit)

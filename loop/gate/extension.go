@@ -61,7 +61,7 @@ func (g *Gate) Extend(ctx context.Context, e team.Extension, q Question) (reply 
 	defer func() { _ = git.RemoveTree(scratch) }()
 	argv, unpackErr := e.Unpack(filepath.Join(scratch, "files"))
 	input, err := json.Marshal(q)
-	if err = errors.Join(err, unpackErr, g.Slot.Check.Lend()); err != nil {
+	if err = errors.Join(err, unpackErr, g.Slot.Check.MarkDirty()); err != nil {
 		return reply, "", err
 	}
 	env := append(g.env(g.Slot.Check.Dir), "OAC_POINT="+string(q.Point), "OAC_UNIT="+q.Unit.ID, "OAC_BASE="+q.Base, "OAC_COMMIT="+q.Commit,
@@ -69,7 +69,7 @@ func (g *Gate) Extend(ctx context.Context, e team.Extension, q Question) (reply 
 	spec := proc.Spec{
 		Argv: argv, Dir: g.Slot.Check.Dir, Env: env, Stdin: input, Temp: filepath.Join(scratch, "tmp"), Timeout: e.Timeout.Duration,
 		Stdout: filepath.Join(scratch, "stdout"), Stderr: filepath.Join(scratch, "stderr"),
-		Sandbox: proc.NewSandbox(g.Terms.Config.Sandbox, env, g.Slot.Repo.Root, g.Slot.Check.Dir), Owner: g.Slot.Owner,
+		Sandbox: proc.NewSandbox(g.Approved.Config.Sandbox, env, g.Slot.Repo.Root, g.Slot.Check.Dir), Owner: g.Slot.Owner,
 	}
 	result, err := proc.Run(ctx, spec)
 	stdout, _ := os.ReadFile(spec.Stdout) // One that never started has printed nothing.

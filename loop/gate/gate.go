@@ -11,9 +11,9 @@ import (
 
 	"oac-guard/guards"
 	"oac-guard/guards/evidence"
+	"oac-guard/loop/approval"
 	"oac-guard/loop/proc"
 	"oac-guard/loop/slot"
-	"oac-guard/loop/terms"
 	"oac-guard/state"
 )
 
@@ -33,8 +33,8 @@ const (
 
 // Gate runs commands in one slot, for one tick. It is not safe for concurrent use.
 type Gate struct {
-	Slot  *slot.Slot
-	Terms *terms.Terms
+	Slot     *slot.Slot
+	Approved *approval.Approved
 	// StateDir is the run's, where the commands' output is kept.
 	StateDir string
 
@@ -106,10 +106,10 @@ func (g *Gate) shell(ctx context.Context, dir, script string) (x execution, err 
 	if _, missing := proc.LookPath(program, env); missing != nil {
 		program = "/bin/sh"
 	}
-	x.dir, x.log, x.sandbox = dir, filepath.Join("output", filepath.Base(log.Name())), proc.NewSandbox(g.Terms.Config.Sandbox, env, g.Slot.Repo.Root, dir)
+	x.dir, x.log, x.sandbox = dir, filepath.Join("output", filepath.Base(log.Name())), proc.NewSandbox(g.Approved.Config.Sandbox, env, g.Slot.Repo.Root, dir)
 	x.Result, err = proc.Run(ctx, proc.Spec{
 		Argv: []string{program, "-c", script}, Dir: dir, Env: env, Stdout: log.Name(), Temp: g.Slot.Temp("check"),
-		Timeout: g.Terms.Config.Limits.CheckTimeout.Duration, Sandbox: x.sandbox, Owner: g.Slot.Owner,
+		Timeout: g.Approved.Config.Limits.CheckTimeout.Duration, Sandbox: x.sandbox, Owner: g.Slot.Owner,
 	})
 	switch {
 	case err != nil:
@@ -184,7 +184,7 @@ func (g *Gate) lend(ctx context.Context, commit string) error {
 			return err
 		}
 	}
-	return g.Slot.Check.Lend()
+	return g.Slot.Check.MarkDirty()
 }
 
 // twice gives a command that is not good a second run, on a restored folder. One that is good then is flaky.

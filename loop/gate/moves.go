@@ -21,7 +21,7 @@ func (e *exam) moves() (moves []state.Move) {
 	for _, c := range e.changes {
 		from, to := c.OldPath, c.Path
 		for from != "" && to != "" && from != to && from != "." && !seen[from] {
-			if seen[from] = true; len(asked.Among(strings.Split(strings.TrimSuffix(from, path.Ext(from)), "/"))) > 0 && e.Terms.Mentions(from) && !e.objects.Has(e.Commit, from) {
+			if seen[from] = true; len(asked.Among(strings.Split(strings.TrimSuffix(from, path.Ext(from)), "/"))) > 0 && e.Approved.Mentions(from) && !e.objects.Has(e.Commit, from) {
 				moves = append(moves, state.Move{From: from, To: to})
 			}
 			if path.Base(from) != path.Base(to) && from != c.OldPath {

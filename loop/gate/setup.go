@@ -43,12 +43,12 @@ func (g *Gate) SetUp(ctx context.Context, folder *git.Folder, commit string) err
 	if err := errors.Join(g.Slot.MakeTemp(), folder.Sync(commit)); err != nil {
 		return err
 	}
-	fingerprint := strings.Join(append([]string{project.Fingerprint(folder.Dir)}, g.Terms.Config.Setup...), "\n")
+	fingerprint := strings.Join(append([]string{project.Fingerprint(folder.Dir)}, g.Approved.Config.Setup...), "\n")
 	if last, _ := os.ReadFile(marker); string(last) == fingerprint {
 		return nil
 	}
-	if commands := g.Terms.Setup(folder.Dir); len(commands) > 0 {
-		if err := errors.Join(os.RemoveAll(marker), folder.Lend(), folder.Point(commit)); err != nil {
+	if commands := g.Approved.Setup(folder.Dir); len(commands) > 0 {
+		if err := errors.Join(os.RemoveAll(marker), folder.MarkDirty(), folder.Point(commit)); err != nil {
 			return err
 		}
 		if err := g.runSetup(ctx, folder.Dir, commands); err != nil {

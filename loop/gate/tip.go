@@ -26,7 +26,7 @@ func (g *Gate) Measure(ctx context.Context, commit string, checks []state.Check)
 		m.Checks, m.Findings = append(m.Checks, o.update(check)), append(m.Findings, flaky...)
 		if !o.Passed {
 			failure := o.finding(RuleCheck, "the check", check.Command)
-			if m.Findings = append(m.Findings, failure); o.CannotRun && slices.Contains(g.Terms.OwnChecks(), check.Command) {
+			if m.Findings = append(m.Findings, failure); o.CannotRun && slices.Contains(g.Approved.OwnChecks(), check.Command) {
 				m.CannotRun = append(m.CannotRun, failure)
 			}
 		}
@@ -42,9 +42,9 @@ func (o outcome) update(check state.Check) state.Check {
 // Proven is a command that an accepted unit must keep passing.
 type Proven struct{ Unit, Command string }
 
-// Sweep runs the checks and every accepted unit's verify in a fresh checkout, where nothing ignored is left to lean on.
+// ProveAll runs the checks and every accepted unit's verify in a fresh checkout, where nothing ignored is left to lean on.
 // It gives the first of the units whose proof no longer holds.
-func (g *Gate) Sweep(ctx context.Context, tip string, checks []state.Check, proven []Proven) (m Measurement, broken *state.Reopened, err error) {
+func (g *Gate) ProveAll(ctx context.Context, tip string, checks []state.Check, proven []Proven) (m Measurement, broken *state.Reopened, err error) {
 	if err := g.StartAfresh(); err != nil {
 		return m, nil, err
 	}

@@ -27,7 +27,7 @@ func (e *exam) yardstick(ctx context.Context) error {
 		return err
 	}
 	e.at = ""
-	if err := errors.Join(e.Slot.Check.Lend(), lay(overlay, e.Slot.Check.Dir)); err != nil {
+	if err := errors.Join(e.Slot.Check.MarkDirty(), lay(overlay, e.Slot.Check.Dir)); err != nil {
 		return err
 	}
 	for i, command := range commands {

@@ -50,7 +50,7 @@ func (f *Folder) Sync(commit string) error {
 	if at, _ := os.ReadFile(f.holds()); string(at) == commit {
 		return nil
 	}
-	if err := f.Lend(); err != nil {
+	if err := f.MarkDirty(); err != nil {
 		return err
 	}
 	if _, err := f.git("read-tree", "--reset", "-u", commit); err != nil {
@@ -64,8 +64,8 @@ func (f *Folder) Sync(commit string) error {
 
 func (f *Folder) mark(commit string) error { return os.WriteFile(f.holds(), []byte(commit), 0o600) }
 
-// Lend notes that something else is about to write in the folder.
-func (f *Folder) Lend() error { return os.RemoveAll(f.holds()) }
+// MarkDirty notes that something else is about to write in the folder.
+func (f *Folder) MarkDirty() error { return os.RemoveAll(f.holds()) }
 
 // Untracked lists the files that are neither in the commit nor ignored. A folder of nothing else is one entry.
 func (f *Folder) Untracked() ([]string, error) {
@@ -133,7 +133,7 @@ func (f *Folder) Snapshot(base, message string) (s Snapshot, err error) {
 
 // HandOver readies the folder for an agent: it holds the work's files, and its git shows them as changes to the base.
 func (f *Folder) HandOver(work state.Work) error {
-	if err := errors.Join(f.Sync(work.Commit), f.Lend()); err != nil {
+	if err := errors.Join(f.Sync(work.Commit), f.MarkDirty()); err != nil {
 		return err
 	}
 	// Back at the base, the index lets go of a file that an earlier attempt added and this one ignores.
@@ -162,7 +162,7 @@ func (f *Folder) Ignore(paths []string) error {
 
 // Remove deletes the folder and what oac-guard knows of it.
 func (f *Folder) Remove() error {
-	return errors.Join(f.Lend(), os.RemoveAll(f.index()), RemoveTree(f.Dir))
+	return errors.Join(f.MarkDirty(), os.RemoveAll(f.index()), RemoveTree(f.Dir))
 }
 
 // RemoveTree is os.RemoveAll, also for read-only folders such as Go's module cache.

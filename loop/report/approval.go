@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"oac-guard/loop/agent"
+	"oac-guard/loop/approval"
 	"oac-guard/loop/proc"
-	"oac-guard/loop/terms"
 	"oac-guard/state"
 	"oac-guard/state/config"
 )
@@ -38,7 +38,7 @@ func (s sheet) commands(label string, commands []string, otherwise string) {
 }
 
 // Proposal is the one screen that shows what the owner approves by starting a run.
-func Proposal(w io.Writer, p *terms.Proposal) {
+func Proposal(w io.Writer, p *approval.Proposal) {
 	s := sheet{w}
 	s.row("Plan", fmt.Sprintf("%s (%s): %d of %s to run", cmp.Or(p.Path, "your goal"), p.Plan.Dialect, p.ToRun(), counted(len(p.Units), "unit")))
 	Plan(w, p.Plan)
@@ -73,7 +73,7 @@ func Proposal(w io.Writer, p *terms.Proposal) {
 	fmt.Fprintln(w)
 }
 
-func (s sheet) terms(d *terms.Draft) {
+func (s sheet) terms(d *approval.Draft) {
 	settings := d.Config
 	if settings.Setup != nil {
 		s.commands("Set-up", settings.Setup, "none")
@@ -106,7 +106,7 @@ func (s sheet) terms(d *terms.Draft) {
 }
 
 // team shows the flows with their commands, the models, and what else takes part.
-func (s sheet) team(d *terms.Draft) {
+func (s sheet) team(d *approval.Draft) {
 	var flows, premium []string
 	used := map[string]bool{}
 	for _, unit := range d.Plan.Units {
@@ -187,7 +187,7 @@ func costWords(l state.Limits) string {
 }
 
 // Amendment shows what the owner approves by taking in their edits.
-func Amendment(w io.Writer, d *terms.Draft, changes []terms.Change, style Style) {
+func Amendment(w io.Writer, d *approval.Draft, changes []approval.Change, style Style) {
 	for _, change := range changes {
 		fmt.Fprintf(w, "%s: %s\n", style.paint(bold, Line(change.What)), change.How)
 		for _, line := range change.Removed {

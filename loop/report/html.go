@@ -27,7 +27,7 @@ const (
 
 // page is what the template sees.
 type page struct {
-	Morning
+	Report
 	Title, Headline, Figures string
 	From, To                 time.Time
 	ByUnit, ByRole           []Cost
@@ -36,9 +36,9 @@ type page struct {
 }
 
 // HTML writes the report as one page that loads nothing and runs nothing.
-func (m Morning) HTML(w io.Writer) error {
+func (m Report) HTML(w io.Writer) error {
 	v := m.view
-	p := &page{Morning: m, Title: cmp.Or(v.Plan, "goal"), Headline: v.headline(), Figures: v.figures(), From: v.Started.Local(), To: v.Updated.Local(), room: maxEmbedded}
+	p := &page{Report: m, Title: cmp.Or(v.Plan, "goal"), Headline: v.headline(), Figures: v.figures(), From: v.Started.Local(), To: v.Updated.Local(), room: maxEmbedded}
 	if v.CostUSD > 0 {
 		p.ByUnit, p.ByRole = m.costsBy(func(c Cost) string { return c.Unit }), m.costsBy(nodeAndRole)
 		p.ByUnit, p.ByRole = p.ByUnit[:min(len(p.ByUnit), maxBars)], p.ByRole[:min(len(p.ByRole), maxBars)]

@@ -47,9 +47,9 @@ func Describe(before *state.Run, e state.Event, at time.Time) []Entry {
 		return say("approved", bold, "the owner approved new terms: %s", counted(len(e.Approved.Units), "unit"))
 	case e.Repaired != nil:
 		return say("repaired", yellow, "the owner repaired the state: %s", e.Repaired.Damage)
-	case e.Stood != nil || e.Faulted != nil:
-		s := *cmp.Or(e.Stood, e.Faulted)
-		return say(string(s.Phase), phaseColor(s), "%s", strings.TrimSuffix(View{Standing: s, Now: at}.headline()+": "+s.Detail, ": "))
+	case e.StatusChanged != nil || e.Faulted != nil:
+		s := *cmp.Or(e.StatusChanged, e.Faulted)
+		return say(string(s.Phase), phaseColor(s), "%s", strings.TrimSuffix(View{Status: s, Now: at}.headline()+": "+s.Detail, ": "))
 	case e.Raised != nil:
 		return say("limits", uncolored, "new limits: %s", limitsWords(*e.Raised))
 	case e.Called != nil:
@@ -57,10 +57,10 @@ func Describe(before *state.Run, e state.Event, at time.Time) []Entry {
 	case e.Reopened != nil:
 		entry.Unit, entry.Findings = e.Reopened.Unit, e.Reopened.Findings
 		return say("reopened", red, "reopened")
-	case e.Overruled != nil:
-		entry.Unit = e.Overruled.Unit
-		ruling := strings.TrimSpace(string(e.Overruled.Ruling) + " " + e.Overruled.Node)
-		return say(string(e.Overruled.Ruling), yellow, "%s", strings.TrimSuffix(ruling+" by the owner: "+e.Overruled.Why, ": "))
+	case e.OwnerActed != nil:
+		entry.Unit = e.OwnerActed.Unit
+		ruling := strings.TrimSpace(string(e.OwnerActed.Action) + " " + e.OwnerActed.Node)
+		return say(string(e.OwnerActed.Action), yellow, "%s", strings.TrimSuffix(ruling+" by the owner: "+e.OwnerActed.Why, ": "))
 	case e.Steered != nil:
 		entry.Unit = e.Steered.Unit
 		return say("steer", uncolored, "the owner says: %s", e.Steered.Text)

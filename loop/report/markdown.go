@@ -25,7 +25,7 @@ func escaped(text string) string {
 }
 
 // Markdown writes the report, for a terminal or a pull request.
-func (m Morning) Markdown(w io.Writer) {
+func (m Report) Markdown(w io.Writer) {
 	v := m.view
 	fmt.Fprintf(w, "# %s: %s\n\n%s · %s\n", escaped(cmp.Or(v.Plan, "goal")), v.headline(), escaped(v.Branch), strings.ReplaceAll(v.figures(), "\n", " · "))
 	if len(m.Needs) == 0 {

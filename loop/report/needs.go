@@ -15,7 +15,7 @@ import (
 func (v View) needs(manual func(unit string) []string) []Need {
 	order := []string{"run", "blocked", "manual", "unproven", "forced", "tests-changed", "flaky", "backlog", "note"}
 	all := []Need{}
-	if s := v.Standing; !s.Phase.Active() && !s.Phase.Ended() && s.Reason != state.UnitsBlocked && s.Reason != state.OwnerNeeded {
+	if s := v.Status; !s.Phase.Active() && !s.Phase.Ended() && s.Reason != state.UnitsBlocked && s.Reason != state.OwnerNeeded {
 		all = append(all, Need{Kind: "run", Message: v.headline() + ": " + s.Detail + "; " + v.NextStep()})
 	}
 	for i := range v.Units {
@@ -37,7 +37,7 @@ func (v View) needs(manual func(unit string) []string) []Need {
 func (v View) unitNeeds(u *state.Unit, manual func(unit string) []string) (all []Need) {
 	id, show := ShellWord(u.ID), fmt.Sprintf("git show %.12s", u.Commit)
 	add := func(kind, message, command string) {
-		if v.Standing.Phase.Ended() && strings.HasPrefix(command, "oac-guard ") && !strings.HasPrefix(command, "oac-guard run") || u.Commit == "" && command == show {
+		if v.Status.Phase.Ended() && strings.HasPrefix(command, "oac-guard ") && !strings.HasPrefix(command, "oac-guard run") || u.Commit == "" && command == show {
 			command = "oac-guard log " + id
 		}
 		all = append(all, Need{kind, u.ID, message, command})
@@ -64,7 +64,7 @@ func (v View) unitNeeds(u *state.Unit, manual func(unit string) []string) (all [
 			add("tests-changed", text, show)
 		case f.Rule == gate.RuleFlaky:
 			add("flaky", text, "oac-guard log "+id)
-		case f.Severity == state.Yellow && v.Standing.Phase.Ended():
+		case f.Severity == state.Yellow && v.Status.Phase.Ended():
 			add("backlog", text, "oac-guard run --goal "+ShellWord("Fix "+text))
 		case f.Severity == state.Yellow:
 			add("backlog", text, "oac-guard retry "+id+` --reason "fix the yellow findings"`)

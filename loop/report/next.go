@@ -12,7 +12,7 @@ import (
 
 // NextStep is what the owner can do about the run as it stands.
 func (v View) NextStep() string {
-	switch v.Standing.Reason {
+	switch v.Status.Reason {
 	case state.PlanChanged:
 		return "see the change and go on with `oac-guard approve`, or undo it"
 	case state.StateTampered:
@@ -37,15 +37,15 @@ func (v View) NextStep() string {
 		return "find the cause with `oac-guard doctor`; `oac-guard resume` goes on without the hook"
 	}
 	switch {
-	case v.Standing.Phase.Ended() && v.Tip != v.Base:
+	case v.Status.Phase.Ended() && v.Tip != v.Base:
 		return fmt.Sprintf("read `oac-guard report` and `git log -p %.12s..%s`, then `oac-guard merge`", v.Base, v.Branch)
-	case v.Standing.Phase == state.Paused:
+	case v.Status.Phase == state.Paused:
 		return "go on with `oac-guard resume`"
-	case v.Standing.Phase.Active() && v.Here.Building && v.Attempt(v.Here.Handed) != nil:
+	case v.Status.Phase.Active() && v.Here.Building && v.Attempt(v.Here.Handed) != nil:
 		return "do the unit, then `oac-guard submit`"
-	case v.Standing.Phase.Active() && v.Here.Building:
+	case v.Status.Phase.Active() && v.Here.Building:
 		return "get a unit with `oac-guard next`"
-	case v.Standing.Phase.Active() && len(v.Calls) == 0 && !v.Timed:
+	case v.Status.Phase.Active() && len(v.Calls) == 0 && !v.Timed:
 		return "go on with `oac-guard run`, or let a timer do it with `oac-guard schedule install`"
 	}
 	return ""

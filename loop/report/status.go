@@ -14,8 +14,8 @@ import (
 // View is a run as it stands at one moment.
 type View struct {
 	*state.Run
-	// Standing takes the place of the run's own, since it also knows what no tick has recorded yet.
-	Standing state.Standing
+	// Status takes the place of the run's own, since it also knows what no tick has recorded yet.
+	Status state.RunStatus
 	// ID is known even when the run's state is not.
 	ID       string
 	StateDir string
@@ -34,9 +34,9 @@ const (
 
 // Status says where the run stands, unit by unit, and what to do next. Unless all is set, a long plan is shortened.
 func Status(w io.Writer, v View, style Style, all bool) {
-	fmt.Fprintln(w, style.paint(bold, Line(cmp.Or(v.Plan, "goal")+" → "+v.Branch)), style.paint(phaseColor(v.Standing), v.headline()))
-	if v.Standing.Detail != "" {
-		fmt.Fprint(w, indented(v.Standing.Detail, "  "))
+	fmt.Fprintln(w, style.paint(bold, Line(cmp.Or(v.Plan, "goal")+" → "+v.Branch)), style.paint(phaseColor(v.Status), v.headline()))
+	if v.Status.Detail != "" {
+		fmt.Fprint(w, indented(v.Status.Detail, "  "))
 	}
 	fmt.Fprintf(w, "%s\n\n", v.figures())
 	listed, idWidth := v.listed(all), 0
@@ -66,12 +66,12 @@ func Status(w io.Writer, v View, style Style, all bool) {
 }
 
 func (v View) headline() string {
-	text := string(v.Standing.Phase)
-	if v.Standing.Reason != "" && v.Standing.Reason != state.ByOwner {
-		text += ": " + string(v.Standing.Reason)
+	text := string(v.Status.Phase)
+	if v.Status.Reason != "" && v.Status.Reason != state.ByOwner {
+		text += ": " + string(v.Status.Reason)
 	}
-	if wait := v.Standing.Until.Sub(v.Now); v.Standing.Phase == state.Waiting && wait > 0 {
-		text += fmt.Sprintf(", goes on at %s, in %s", clock(v.Standing.Until), span(wait))
+	if wait := v.Status.Until.Sub(v.Now); v.Status.Phase == state.Waiting && wait > 0 {
+		text += fmt.Sprintf(", goes on at %s, in %s", clock(v.Status.Until), span(wait))
 	}
 	return text
 }
@@ -84,19 +84,19 @@ func (v View) figures() string {
 		}
 	}
 	parts = append(parts, fmt.Sprintf("%d of %d ticks", v.Ticks, v.Limits.Ticks), dollars(v.CostUSD)+" of "+dollars(v.Limits.BudgetUSD))
-	if v.Standing.Phase.Ended() || len(v.Units) == 0 {
+	if v.Status.Phase.Ended() || len(v.Units) == 0 {
 		return strings.Join(parts, " · ")
 	}
 	text := strings.Join(append(parts, "deadline "+clock(v.Limits.Deadline)), " · ")
-	if cost, takes, ok := v.Forecast(); ok && v.Standing.Phase.Active() {
+	if cost, takes, ok := v.Forecast(); ok && v.Status.Phase.Active() {
 		text += fmt.Sprintf("\nforecast: %s in all, finished about %s", dollars(v.CostUSD+cost), clock(v.goesOn().Add(takes)))
 	}
 	return text
 }
 
 func (v View) goesOn() time.Time {
-	if v.Standing.Until.After(v.Now) {
-		return v.Standing.Until
+	if v.Status.Until.After(v.Now) {
+		return v.Status.Until
 	}
 	return v.Now
 }
@@ -206,17 +206,17 @@ func (v View) activity(a *state.Attempt) string {
 // StatusLine is the whole run in one line.
 func StatusLine(v View, style Style) string {
 	parts := []string{fmt.Sprintf("%d/%d", v.Count(state.Done, state.Forced, state.Skipped), len(v.Units)), dollars(v.CostUSD)}
-	if v.Standing.Phase != state.Running || len(v.Open) == 0 {
+	if v.Status.Phase != state.Running || len(v.Open) == 0 {
 		parts = append(parts, v.headline())
 	} else {
 		for _, a := range v.Open {
 			parts = append(parts, Line(a.Unit)+" "+v.activity(a))
 		}
 	}
-	return style.paint(phaseColor(v.Standing), style.fit(strings.Join(parts, " · "), 0))
+	return style.paint(phaseColor(v.Status), style.fit(strings.Join(parts, " · "), 0))
 }
 
-func phaseColor(s state.Standing) color {
+func phaseColor(s state.RunStatus) color {
 	switch s.Phase {
 	case state.Complete:
 		return green

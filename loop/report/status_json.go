@@ -74,12 +74,12 @@ type RunningJSON struct {
 // RunJSON describes the run without its units.
 func (v View) RunJSON() RunJSON {
 	run := RunJSON{
-		ID: v.ID, State: v.Standing.Phase, Reason: v.Standing.Reason, Detail: v.Standing.Detail, Until: v.Standing.Until,
+		ID: v.ID, State: v.Status.Phase, Reason: v.Status.Reason, Detail: v.Status.Detail, Until: v.Status.Until,
 		Checkout: v.Root, Plan: v.Plan, Branch: v.Branch, Base: v.Base, Tip: v.Tip, Done: v.Count(state.Done), Total: len(v.Units),
 		Ticks: v.Ticks, MaxTicks: v.Limits.Ticks, CostUSD: v.CostUSD, BudgetUSD: v.Limits.BudgetUSD, Jobs: v.Limits.Jobs,
 		Started: v.Started, Deadline: v.Limits.Deadline, Checks: v.Checks, Notes: v.Notes, StateDir: v.StateDir,
 	}
-	if cost, takes, ok := v.Forecast(); ok && v.Standing.Phase.Active() {
+	if cost, takes, ok := v.Forecast(); ok && v.Status.Phase.Active() {
 		run.Forecast = &ForecastJSON{v.CostUSD + cost, v.goesOn().Add(takes).UTC()}
 	}
 	return run

@@ -14,8 +14,8 @@ import (
 	"oac-guard/state/plan/outline"
 )
 
-// Tick marks units as done in their own dialect, and changes no other byte. A unit with no box has no mark.
-func Tick(s Source, done map[string]bool) (Source, error) {
+// MarkDone marks units as done in their own dialect, and changes no other byte. A unit with no box has no mark.
+func MarkDone(s Source, done map[string]bool) (Source, error) {
 	r, err := read(s, "")
 	if err != nil {
 		return Source{}, err

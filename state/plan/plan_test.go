@@ -130,7 +130,7 @@ func FuzzRead(f *testing.F) {
 		for _, unit := range p.Units {
 			done[unit.ID] = true
 		}
-		ticked, err := Tick(source, done)
+		ticked, err := MarkDone(source, done)
 		if len(done) != len(p.Units) || len(done) == 0 || err != nil || !SameButMarks(data, ticked.Files[0].Data) {
 			t.Fatalf("%d units with %d ids, ticked as %q: %v", len(p.Units), len(done), ticked.Files, err)
 		}

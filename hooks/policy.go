@@ -15,8 +15,8 @@ import (
 	"oac-guard/state/home"
 )
 
-// OrdersFile is the name of the orders in a slot, and in the private folder of a checkout with a live run.
-const OrdersFile = "orders"
+// PolicyFile is the name of the orders in a slot, and in the private folder of a checkout with a live run.
+const PolicyFile = "orders"
 
 const (
 	ordersPurpose = "orders 1"
@@ -25,12 +25,12 @@ const (
 	maxContext = 10_000
 )
 
-// Orders is what the loop tells the hook.
-type Orders struct {
+// Policy is what the loop tells the hook.
+type Policy struct {
 	Run, Checkout, Unit    string
 	Halted                 string // when not empty, every call is denied with this reason
 	Deadline               time.Time
-	Anchor                 string   // what the agent is told at the start of a session and after compaction
+	Reminder               string   // what the agent is told at the start of a session and after compaction
 	Steering               []string // what the owner has said since the brief, oldest first
 	Plan                   []string // files or folders, relative to the root, or absolute when outside it
 	Protect, Freeze, Touch []string
@@ -43,26 +43,26 @@ type Orders struct {
 	State                  string   // the folder of the key, for a hook whose environment differs; home.State() when empty
 }
 
-// WriteOrders seals o and replaces the orders in dir in one step.
-func WriteOrders(dir string, key home.Key, o Orders) error {
+// WritePolicy seals o and replaces the orders in dir in one step.
+func WritePolicy(dir string, key home.Key, o Policy) error {
 	if o.State == "" {
 		o.State = home.State()
 	}
-	o.Anchor = clip(o.Anchor, maxContext)
+	o.Reminder = clip(o.Reminder, maxContext)
 	data, err := json.Marshal(o)
 	if err != nil {
 		return err
 	}
-	return home.Replace(filepath.Join(dir, OrdersFile), key.Seal(ordersPurpose, data))
+	return home.Replace(filepath.Join(dir, PolicyFile), key.Seal(ordersPurpose, data))
 }
 
-// FindOrders gives the orders of the slot that path lies in, and whether it lies in one.
+// FindPolicy gives the orders of the slot that path lies in, and whether it lies in one.
 // Orders that are missing or fail their seal come back as halted.
-func FindOrders(path string) (Orders, bool) {
+func FindPolicy(path string) (Policy, bool) {
 	path, _ = filepath.Abs(path)
 	tree, ok := slotTree(facts.Resolve(path))
 	if !ok {
-		return Orders{}, false
+		return Policy{}, false
 	}
 	return slotOrders(tree), true
 }
@@ -87,16 +87,16 @@ func slotTree(path string) (string, bool) {
 	}
 }
 
-func slotOrders(tree string) Orders {
+func slotOrders(tree string) Policy {
 	orders, err := readOrders(filepath.Dir(tree))
 	if err != nil {
-		return Orders{Halted: "the orders for this workspace cannot be trusted: " + err.Error()}
+		return Policy{Halted: "the orders for this workspace cannot be trusted: " + err.Error()}
 	}
 	return orders
 }
 
-func readOrders(dir string) (orders Orders, err error) {
-	sealed, err := facts.ReadFile(filepath.Join(dir, OrdersFile), maxOrders)
+func readOrders(dir string) (orders Policy, err error) {
+	sealed, err := facts.ReadFile(filepath.Join(dir, PolicyFile), maxOrders)
 	if err != nil {
 		return orders, err
 	}
@@ -107,14 +107,14 @@ func readOrders(dir string) (orders Orders, err error) {
 		_, err = key.Unseal(ordersPurpose, sealed)
 	}
 	if err != nil {
-		return Orders{}, err
+		return Policy{}, err
 	}
 	return orders, nil
 }
 
 // decodeOrders is json.Unmarshal without its reflection, which would cost a tenth of the hook's time.
 // The seal vouches for the form, and a test that no field is missed.
-func decodeOrders(text string) (o Orders) {
+func decodeOrders(text string) (o Policy) {
 	texts := func(list gjson.Result) (all []string) {
 		for _, item := range list.Array() {
 			all = append(all, item.Str)
@@ -132,7 +132,7 @@ func decodeOrders(text string) (o Orders) {
 		case "Halted":
 			o.Halted = value.Str
 		case "Anchor":
-			o.Anchor = value.Str
+			o.Reminder = value.Str
 		case "Activity":
 			o.Activity = value.Str
 		case "State":

@@ -1,6 +1,6 @@
-// Package terms owns what the owner approves: the plan, the config and the commands that follow from them.
+// Package approval owns what the owner approves: the plan, the config and the commands that follow from them.
 // A run uses its stored terms and never the files that they came from.
-package terms
+package approval
 
 import (
 	"cmp"
@@ -22,8 +22,8 @@ type Choices struct {
 	Overrides config.Overrides `json:"overrides,omitzero"`
 }
 
-// Terms is everything in force in a run.
-type Terms struct {
+// Approved is everything in force in a run.
+type Approved struct {
 	Version int           `json:"v"`
 	Choices Choices       `json:"choices,omitzero"`
 	Files   config.Files  `json:"files"`
@@ -47,7 +47,7 @@ type Terms struct {
 }
 
 // OwnChecks are the project's checks: those in the config, or else the detected ones.
-func (t *Terms) OwnChecks() []string {
+func (t *Approved) OwnChecks() []string {
 	if t.Config.Checks != nil {
 		return t.Config.Checks
 	}
@@ -55,7 +55,7 @@ func (t *Terms) OwnChecks() []string {
 }
 
 // Checks are the project's checks and the plan's, each once.
-func (t *Terms) Checks() (all []string) {
+func (t *Approved) Checks() (all []string) {
 	for _, command := range slices.Concat(t.OwnChecks(), t.Plan.Checks) {
 		if !slices.Contains(all, command) {
 			all = append(all, command)
@@ -65,10 +65,10 @@ func (t *Terms) Checks() (all []string) {
 }
 
 // Adopts reports whether the project had no checks to detect, so that they are taken on as they first pass.
-func (t *Terms) Adopts() bool { return t.Config.Checks == nil && len(t.Detected.Checks) == 0 }
+func (t *Approved) Adopts() bool { return t.Config.Checks == nil && len(t.Detected.Checks) == 0 }
 
 // Setup is what makes the folder's project ready to build. Unless the config says, it follows the folder's manifests.
-func (t *Terms) Setup(dir string) []string {
+func (t *Approved) Setup(dir string) []string {
 	if t.Config.Setup != nil {
 		return t.Config.Setup
 	}
@@ -76,7 +76,7 @@ func (t *Terms) Setup(dir string) []string {
 }
 
 // Flow is the graph that the unit moves through.
-func (t *Terms) Flow(unit plan.Unit) *flow.Flow {
+func (t *Approved) Flow(unit plan.Unit) *flow.Flow {
 	return t.Team.Flows[cmp.Or(unit.Flow, flow.Standard)]
 }
 

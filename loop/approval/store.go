@@ -1,4 +1,4 @@
-package terms
+package approval
 
 import (
 	"bytes"
@@ -13,7 +13,7 @@ import (
 
 // Store puts the draft's bytes into the run's journal, and gives the name of the terms there.
 func (d *Draft) Store(j *journal.Journal) (name string, err error) {
-	if d.Terms.Source, err = put(j, d.Source); err != nil {
+	if d.Approved.Source, err = put(j, d.Source); err != nil {
 		return "", err
 	}
 	if len(d.Pages) > 0 {
@@ -29,7 +29,7 @@ func (d *Draft) Store(j *journal.Journal) (name string, err error) {
 	}
 	var blob bytes.Buffer
 	lines := json.NewEncoder(&blob)
-	err = lines.Encode(d.Terms)
+	err = lines.Encode(d.Approved)
 	for i := 0; i < len(d.Plan.Units) && err == nil; i++ {
 		err = lines.Encode(&d.Plan.Units[i])
 	}
@@ -40,23 +40,23 @@ func (d *Draft) Store(j *journal.Journal) (name string, err error) {
 }
 
 // Load reads the terms that are in force in the journal's run.
-func Load(j *journal.Journal) (*Terms, error) {
-	blob, err := j.Get(j.Run.Seals.Terms)
+func Load(j *journal.Journal) (*Approved, error) {
+	blob, err := j.Get(j.Run.Hashes.Approved)
 	if err != nil {
 		return nil, err
 	}
 	head, _, _ := bytes.Cut(blob, []byte("\n"))
-	t := &Terms{units: blob[len(head):]}
+	t := &Approved{units: blob[len(head):]}
 	return t, json.Unmarshal(head, t)
 }
 
 // LoadSource reads the plan as it was approved.
-func (t *Terms) LoadSource(j *journal.Journal) (plan.Source, error) {
+func (t *Approved) LoadSource(j *journal.Journal) (plan.Source, error) {
 	return get[plan.Source](j, t.Source)
 }
 
 // LoadStandards reads the project's standards as they were at approval.
-func (t *Terms) LoadStandards(j *journal.Journal) ([]standards.Standard, error) {
+func (t *Approved) LoadStandards(j *journal.Journal) ([]standards.Standard, error) {
 	if t.Standards == "" {
 		return nil, nil
 	}
@@ -80,7 +80,7 @@ func get[T any](j *journal.Journal, name string) (value T, err error) {
 }
 
 // Unit reads one unit, and leaves the others unparsed.
-func (t *Terms) Unit(id string) (unit plan.Unit, found bool) {
+func (t *Approved) Unit(id string) (unit plan.Unit, found bool) {
 	quoted, _ := json.Marshal(id) // A string always has a JSON form.
 	at := bytes.Index(t.units, fmt.Appendf(nil, "\n{\"id\":%s", quoted))
 	if at < 0 {
@@ -91,7 +91,7 @@ func (t *Terms) Unit(id string) (unit plan.Unit, found bool) {
 }
 
 // Units reads them all, in the plan's order.
-func (t *Terms) Units() (units []plan.Unit) {
+func (t *Approved) Units() (units []plan.Unit) {
 	for line := range bytes.Lines(t.units) {
 		var unit plan.Unit
 		if json.Unmarshal(line, &unit) == nil {
@@ -111,4 +111,4 @@ func (d *Draft) standardsSum() string {
 }
 
 // Mentions reports whether any unit has the text in it.
-func (t *Terms) Mentions(text string) bool { return bytes.Contains(t.units, []byte(text)) }
+func (t *Approved) Mentions(text string) bool { return bytes.Contains(t.units, []byte(text)) }

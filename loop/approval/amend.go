@@ -1,4 +1,4 @@
-package terms
+package approval
 
 import (
 	"fmt"
@@ -19,7 +19,7 @@ type Change struct {
 
 // Amend fits the draft to a run under way, so that its units keep what they have earned. It lists what differs
 // from old, the terms in force, which are nil if they were lost.
-func (d *Draft) Amend(run *state.Run, old *Terms) (changes []Change) {
+func (d *Draft) Amend(run *state.Run, old *Approved) (changes []Change) {
 	d.matchUnits(run)
 	if old == nil {
 		d.Limits = run.Limits
@@ -103,7 +103,7 @@ func (d *Draft) keepLimits(inForce state.Limits, old config.Config) {
 	now, was := d.Config.Limits, old.Limits
 	added := 0
 	for _, unit := range d.Units {
-		if unit.Was == "" && !unit.Ticked && unit.LeftOut == "" {
+		if unit.Was == "" && !unit.MarkedDone && unit.LeftOut == "" {
 			added++
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"oac-guard/state/flow"
 )
 
-// Morning is the report on a whole run, and its JSON.
-type Morning struct {
+// Report is the report on a whole run, and its JSON.
+type Report struct {
 	Run RunJSON `json:"run"`
 	// Needs is what waits for the owner, the most pressing first.
 	Needs []Need       `json:"needs_owner"`
@@ -144,10 +144,10 @@ func (c *Chronicle) addToAttempt(a *state.Attempt, e state.Event, at time.Time) 
 	}
 }
 
-// Morning joins the chronicle with the run as it stands. manual gives a unit's steps for the owner.
-func (c *Chronicle) Morning(v View, manual func(unit string) []string) Morning {
+// Report joins the chronicle with the run as it stands. manual gives a unit's steps for the owner.
+func (c *Chronicle) Report(v View, manual func(unit string) []string) Report {
 	status := v.JSON()
-	m := Morning{Run: status.Run, Needs: v.needs(manual), Costs: append([]Cost{}, c.costs...), Stopped: append([]Stop{}, c.stopped...), view: v}
+	m := Report{Run: status.Run, Needs: v.needs(manual), Costs: append([]Cost{}, c.costs...), Stopped: append([]Stop{}, c.stopped...), view: v}
 	for _, breaker := range slices.Sorted(maps.Keys(c.failed)) {
 		if !v.Broken(breaker) {
 			m.Needs = append(m.Needs, Need{Kind: "note", Message: "the extension " + breaker + " failed: " + c.failed[breaker], Command: "oac-guard log"})
@@ -165,7 +165,7 @@ func (c *Chronicle) Morning(v View, manual func(unit string) []string) Morning {
 }
 
 // costsBy adds the costs up under other names, the dearest first.
-func (m Morning) costsBy(name func(Cost) string) (sums []Cost) {
+func (m Report) costsBy(name func(Cost) string) (sums []Cost) {
 	at := map[string]int{}
 	for _, cost := range m.Costs {
 		if _, known := at[name(cost)]; !known {

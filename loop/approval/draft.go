@@ -1,4 +1,4 @@
-package terms
+package approval
 
 import (
 	"cmp"
@@ -27,7 +27,7 @@ const maxTitle = 160
 
 // Draft is terms that await approval, with the plan that they were read from.
 type Draft struct {
-	Terms
+	Approved
 	// Path is the plan's, as state.Origin has it.
 	Path   string
 	Source plan.Source
@@ -51,7 +51,7 @@ type Proposal struct {
 
 // NewDraft reads the config in the checkout at root, and the plan in source.
 func NewDraft(root, path string, source plan.Source, choices Choices, now time.Time) (*Draft, error) {
-	d := &Draft{Path: path, Source: source, Terms: Terms{Version: journal.Version, Choices: choices, PlanFiles: planFiles(path, source)}}
+	d := &Draft{Path: path, Source: source, Approved: Approved{Version: journal.Version, Choices: choices, PlanFiles: planFiles(path, source)}}
 	var err error
 	if d.Files, err = config.Read(root); err != nil {
 		return nil, err
@@ -70,8 +70,8 @@ func NewDraft(root, path string, source plan.Source, choices Choices, now time.T
 		return nil, err
 	}
 	d.Pages = standards.Find(root)
-	d.Terms.Plan = *d.Plan
-	d.Terms.Plan.Units, d.Terms.Plan.Notes = nil, nil
+	d.Approved.Plan = *d.Plan
+	d.Approved.Plan.Units, d.Approved.Plan.Notes = nil, nil
 	if err := d.pickUnits(); err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (d *Draft) pickUnits() (err error) {
 	}
 	d.Units = make([]state.Planned, len(d.Plan.Units))
 	for i, u := range d.Plan.Units {
-		d.Units[i] = state.Planned{Ticked: u.Done, Spec: state.Spec{
+		d.Units[i] = state.Planned{MarkedDone: u.Done, Spec: state.Spec{
 			ID: u.ID, Title: Title(u.Title), After: u.After, Touch: u.Touch, Ordered: u.Ordered, Manual: len(u.Manual) > 0,
 		}}
 		switch {
@@ -117,7 +117,7 @@ func (d *Draft) LeaveOut(units []state.Spec, why string) {
 		titles[unit.ID] = unit.Title
 	}
 	for i, unit := range d.Units {
-		if title, listed := titles[unit.ID]; listed && title == unit.Title && !unit.Ticked && d.Plan.Dialect == "opc" && !strings.Contains(d.Plan.Units[i].Text, "[ ]") {
+		if title, listed := titles[unit.ID]; listed && title == unit.Title && !unit.MarkedDone && d.Plan.Dialect == "opc" && !strings.Contains(d.Plan.Units[i].Text, "[ ]") {
 			d.Units[i].LeftOut = why
 		}
 	}
@@ -141,7 +141,7 @@ func Title(text string) string {
 // ToRun counts the units that are neither ticked nor left out.
 func (d *Draft) ToRun() (n int) {
 	for i := range d.Units {
-		if !d.Units[i].Ticked && d.Units[i].LeftOut == "" {
+		if !d.Units[i].MarkedDone && d.Units[i].LeftOut == "" {
 			n++
 		}
 	}
@@ -152,7 +152,7 @@ func (d *Draft) ToRun() (n int) {
 func (d *Draft) Seal(j *journal.Journal) (state.Approved, error) {
 	name, err := d.Store(j)
 	return state.Approved{
-		Seals:  state.Seals{Plan: d.Source.Sum(), Config: home.Sum(d.Files.Project), Terms: name},
+		Hashes: state.Hashes{Plan: d.Source.Sum(), Config: home.Sum(d.Files.Project), Approved: name},
 		Limits: d.Limits, Units: d.Units, Commands: d.Checks(),
 	}, err
 }

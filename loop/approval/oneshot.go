@@ -1,4 +1,4 @@
-package terms
+package approval
 
 import (
 	"cmp"
@@ -14,17 +14,17 @@ import (
 	"oac-guard/state/plan"
 )
 
-// Aside is the terms of one job outside any run, such as a review, which goes through a flow without a plan.
-type Aside struct {
-	Terms
+// OneShot is the terms of one job outside any run, such as a review, which goes through a flow without a plan.
+type OneShot struct {
+	Approved
 	Unit plan.Unit
 	// Unapproved are the commands and liberties that come from the project's files, and that the owner has not yet seen.
 	Unapproved []string
 }
 
-// NewAside reads the settings in the checkout at root. off names more sources of roles to leave out.
-func NewAside(root string, unit plan.Unit, overrides config.Overrides, off ...string) (a *Aside, err error) {
-	a = &Aside{}
+// NewOneShot reads the settings in the checkout at root. off names more sources of roles to leave out.
+func NewOneShot(root string, unit plan.Unit, overrides config.Overrides, off ...string) (a *OneShot, err error) {
+	a = &OneShot{}
 	if a.Files, err = config.Read(root); err != nil {
 		return nil, err
 	}
@@ -65,6 +65,6 @@ func NewAside(root string, unit plan.Unit, overrides config.Overrides, off ...st
 }
 
 // BudgetUSD is the most that the job may cost.
-func (a *Aside) BudgetUSD() float64 {
+func (a *OneShot) BudgetUSD() float64 {
 	return *cmp.Or(a.Config.Limits.BudgetUSD, new(float64(dollarsPerUnit)))
 }
