@@ -31,12 +31,15 @@ func Plan(w io.Writer, p *plan.Plan) {
 		for _, line := range settingsOf(u) {
 			fmt.Fprintf(w, "        %s\n", Line(line))
 		}
-		if !u.Proven() && u.Kind != plan.KindReview {
+		if !u.Proven() && u.Kind != plan.KindReview && u.Kind != plan.KindHousekeeping {
 			unproven = append(unproven, u.ID)
 		}
 	}
 	if len(unproven) > 0 {
 		fmt.Fprintf(w, "\nNo proof of their own, so only the checks and the reviewers judge: %s\n", Line(few(unproven)))
+	}
+	if p.MoveTo != "" {
+		fmt.Fprintf(w, "\nOnce every unit is done, oac-guard moves the plan to %s, if git tracks it.\n", Line(p.MoveTo))
 	}
 	shown := map[string]int{}
 	for i, note := range p.Notes {
@@ -79,6 +82,9 @@ func settingsOf(u plan.Unit) (lines []string) {
 	for _, step := range u.Manual {
 		say(!slices.Contains(u.Inferred, plan.Inference{What: "manual", From: step}), "manual", step)
 	}
+	for _, step := range u.Housekeeping {
+		lines = append(lines, fmt.Sprintf("housekeeping, which no agent is asked to do: %q", step))
+	}
 	for _, inference := range u.Inferred {
 		lines = append(lines, fmt.Sprintf("%s (inferred from %q)", inference.What, inference.From))
 	}
@@ -114,6 +120,7 @@ type PlanJSON struct {
 	Units   []PlanUnitJSON `json:"units"`
 	Waves   [][]string     `json:"waves,omitempty"`
 	Notes   []plan.Note    `json:"notes,omitempty"`
+	MoveTo  string         `json:"move_to,omitempty"`
 }
 
 // PlanUnitJSON always has the fields of the public contract. Its Verify holds every command of the plan's that would run.
@@ -137,5 +144,5 @@ func DescribePlan(p *plan.Plan) PlanJSON {
 		}
 		units[i] = PlanUnitJSON{u, u.Title, u.Done, append([]string{}, u.After...), verify}
 	}
-	return PlanJSON{p.Dialect, p.Title, p.Checks, units, p.Waves(), p.Notes}
+	return PlanJSON{p.Dialect, p.Title, p.Checks, units, p.Waves(), p.Notes, p.MoveTo}
 }

@@ -90,6 +90,7 @@ func (m *markdown) readBody(e *entry, lines []outline.Line, wraps bool) error {
 		case keyed && value == "" && key != "":
 			label, labelled = key, line
 		case key == "run":
+			e.words.Steps = append(e.words.Steps, "run")
 			for _, span := range command.Spans(value) {
 				m.stepCommand(e, span.Code, expectation(lines[i+1:]))
 			}
@@ -118,6 +119,9 @@ func (m *markdown) set(e *entry, key, value string, line outline.Line) error {
 	word := strings.ToLower(strings.Trim(value, emphasis+"."))
 	switch key {
 	case "verify", "verify-once":
+		if line.Box.Exists() {
+			e.words.Steps = append(e.words.Steps, "verify")
+		}
 		m.verifyLine(e, value, key == "verify-once")
 	case "eval":
 		add(&e.Eval, value)

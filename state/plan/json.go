@@ -132,6 +132,7 @@ func (r *reading) jsonUnit(dialect jsonDialect, doc *document, object gjson.Resu
 		e.waitsFor = append([]string{"none"}, texts(after)...)
 	}
 	e.words.Lead, e.words.Steps = e.Title, texts(object.Get("steps"))
+	e.words.LeadIsStep = true
 	var text strings.Builder
 	text.WriteString(e.Title)
 	for key, value := range object.ForEach {

@@ -170,6 +170,7 @@ func (m *markdown) unit(h head, lines []outline.Line) error {
 		e.Section = strings.TrimSpace(within.Text + "\n" + within.intro)
 	}
 	e.words.Type, e.words.Section, e.words.Intro, e.words.Lead = h.kind, within.Text, within.intro, h.title
+	e.words.LeadIsStep = first.Kind != outline.Heading
 	steps, open := 0, 0
 	for _, line := range lines {
 		isStep := line.Number == first.Number || first.Kind == outline.Heading || m.dialect.leaves && boxHead(line.Text).id != ""

@@ -9,6 +9,8 @@ type Plan struct {
 	Checks  []string `json:"checks,omitempty"` // validation commands for every unit
 	Units   []Unit   `json:"units"`
 	Notes   []Note   `json:"notes,omitempty"`
+	// MoveTo is where the plan asks to be moved once it is done, as written. FiledAt gives the path.
+	MoveTo string `json:"move_to,omitempty"`
 
 	// programs has a note for each program that the commands need, in case it is missing.
 	programs []Note
@@ -39,6 +41,8 @@ type Unit struct {
 	Manual     []string `json:"manual,omitempty"`  // steps for the owner
 	Flow       string   `json:"flow,omitempty"`
 	Role       string   `json:"role,omitempty"` // the specialist that builds it
+	// Housekeeping holds the steps about the plan's own file. They are oac-guard's, and are taken out of Text.
+	Housekeeping []string `json:"housekeeping,omitempty"`
 
 	TestsMayChange bool        `json:"tests_may_change,omitempty"`
 	ExpectRed      bool        `json:"expect_red,omitempty"`
@@ -54,6 +58,8 @@ const (
 	KindCheck  Kind = "check"  // only checks
 	KindReview Kind = "review" // the plan's own review unit
 	KindFix    Kind = "fix"    // only addresses an earlier review's findings
+	// KindHousekeeping only moves, ticks or commits the plan itself, and so needs no agent.
+	KindHousekeeping Kind = "housekeeping"
 )
 
 // Inference is a setting that was read from a unit's words, for the owner to see at approval.
@@ -78,6 +84,7 @@ const (
 	NoteUnknownKey     = "plan.unknown-key"
 	NoteMissingProgram = "plan.missing-program"
 	NoteUncoveredScope = "plan.uncovered-scope"
+	NoteNotDone        = "plan.not-done"
 	NoteAuthorPath     = "plan.author-path"
 )
 

@@ -139,6 +139,10 @@ func (r *reading) settle(e *entry) {
 	if e.Done {
 		return
 	}
+	if r.takeHousekeeping(e) {
+		e.Kind = KindHousekeeping
+		return
+	}
 	texts := append([]string{e.words.Lead}, e.words.Steps...)
 	inferred := func(what string, rule func(infer.Unit) string) bool {
 		key, _, _ := strings.Cut(what, ":")
@@ -157,7 +161,7 @@ func (r *reading) settle(e *entry) {
 		e.Kind = KindReview
 	case inferred("only mends what reviews found", infer.Fix):
 		e.Kind = KindFix
-	case inferred("only checks", infer.Check):
+	case inferred("only checks, so it may change nothing", infer.Check):
 		e.Kind = KindCheck
 	default:
 		e.ExpectRed = inferred("expect: red", infer.Red)

@@ -16,8 +16,10 @@ type Unit struct {
 	Lead     string   // its title, with the rest of that paragraph
 	Steps    []string // what it says to do, without what it forbids
 	Criteria []string
-	Section  string // the heading above it
-	Intro    string // what that section says before its first unit
+	// LeadIsStep is set where the lead is itself an order, as in a box, and not a name over the steps, as in a heading.
+	LeadIsStep bool
+	Section    string // the heading above it
+	Intro      string // what that section says before its first unit
 }
 
 // rule is a pattern behind a cheap test, since most units match no rule.
@@ -38,6 +40,8 @@ func (r rule) find(text string) string {
 	}
 	return strings.Trim(r.pattern().FindString(text), " \n.,;:+—–")
 }
+
+func (r rule) matches(text string) bool { return r.find(text) != "" }
 
 // asked is find over several texts, less the matches that their sentence negates.
 func (r rule) asked(texts ...string) string {
@@ -87,24 +91,6 @@ func Fix(u Unit) string {
 		return ""
 	}
 	return rules().fixesFindings.find(u.Lead)
-}
-
-// Check finds a unit that only checks.
-func Check(u Unit) string {
-	if found := u.typed("check", "verify", "accept", "acceptance", "gate", "qa", "test-verify", "e2e-verify"); found != "" {
-		return found
-	}
-	title := firstSentence(u.Lead)
-	found := rules().checks.find(title)
-	if found == "" || u.typed("implement", "build", "feat", "feature", "fix", "ui", "refactor") != "" || rules().builds.find(title) != "" {
-		return ""
-	}
-	for _, step := range u.Steps {
-		if rules().buildsFirst.find(step) != "" {
-			return ""
-		}
-	}
-	return found
 }
 
 // Red finds a unit that only writes tests which must fail.

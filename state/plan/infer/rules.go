@@ -21,7 +21,7 @@ const (
 )
 
 type ruleSet struct {
-	negation, builds, buildsFirst, buildsMore  rule
+	negation, builds, buildsMore               rule
 	review, reviewWave, fixesFindings, checks  rule
 	red, redSection, namesTests, green         rule
 	changesTests, removesCode, deletesFile     rule
@@ -30,10 +30,9 @@ type ruleSet struct {
 
 var rules = sync.OnceValue(func() *ruleSet {
 	return &ruleSet{
-		negation:    newRule("no|n't|n’t|never|without|avoid|if ", `\b(?:not|no|never|without|avoid|if)\b|n['’]t\b`),
-		builds:      newRule(" ", clause+build),
-		buildsFirst: newRule(" ", `^(?:step \d+\W+)?(?:add|implement|write|create|refactor)\s`),
-		buildsMore:  newRule("and |then |+ ", `\s(?:and|then|\+)\s+(?:add|implement|create|build)\s`),
+		negation:   newRule("no|n't|n’t|never|without|avoid|if ", `\b(?:not|no|never|without|avoid|if)\b|n['’]t\b`),
+		builds:     newRule(" ", clause+build),
+		buildsMore: newRule("and |then |+ ", `\s(?:and|then|\+)\s+(?:add|implement|create|build)\s`),
 
 		review: newRule("review|audit", `^(?:(?:final|independent|code|security|peer|quality)\s+)+(?:review|audit)(?:\s*$|\s+of\s|\s*[(:—–])`+
 			`|^review(?:\s*$|\s+(?:the |all )?(?:changes|diff|code|implementation|work|branch)`+phraseEnd+`)`),
