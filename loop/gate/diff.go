@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 
 	"oac-guard/guards/evidence"
 	"oac-guard/loop/git"
@@ -45,8 +44,7 @@ func (e *exam) readDiff() error {
 }
 
 func modeOf(entry git.Entry) evidence.Mode {
-	mode, _ := strconv.ParseUint(entry.Mode, 8, 32) // An absent entry has no mode, and gives zero.
-	return evidence.Mode(mode)
+	return evidence.Mode(entry.Mode)
 }
 
 func (e *exam) content(entry git.Entry) ([]byte, int64) {

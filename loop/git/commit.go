@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
 	"oac-guard/state"
 )
 
@@ -57,7 +59,9 @@ func (r *Repo) Replay(work state.Work, onto, message string) (commit string, con
 
 // Entry is a file in a tree. One with no ID is absent.
 type Entry struct {
-	Path, Mode, ID string
+	Path string
+	Mode filemode.FileMode
+	ID   string
 }
 
 // Store writes content to the repository as `git add` would for a file at path, and gives its ID.
@@ -76,7 +80,7 @@ func (r *Repo) Edit(commit string, entries []Entry) (tree string, err error) {
 	var edits strings.Builder
 	for _, e := range entries {
 		if e.ID == "" {
-			e.Mode, e.ID = "0", strings.Repeat("0", len(commit))
+			e.Mode, e.ID = filemode.Empty, strings.Repeat("0", len(commit))
 		}
 		fmt.Fprintf(&edits, "%s %s\t%s\x00", e.Mode, e.ID, e.Path)
 	}
@@ -95,7 +99,7 @@ func (r *Repo) Entries(commit, path string) (entries []Entry, err error) {
 	for _, line := range fields(out) {
 		meta, path, _ := strings.Cut(line, "\t")
 		parts := strings.Fields(meta)
-		entries = append(entries, Entry{Path: path, Mode: parts[0], ID: parts[2]})
+		entries = append(entries, Entry{Path: path, Mode: modeOf(parts[0]), ID: parts[2]})
 	}
 	return entries, err
 }
@@ -109,4 +113,9 @@ func (r *Repo) Message(commit string) (string, error) {
 func (r *Repo) Since(base, head string) ([]string, error) {
 	out, err := r.git("rev-list", head, "^"+base, "--")
 	return strings.Fields(out), err
+}
+
+func modeOf(octal string) filemode.FileMode {
+	mode, _ := filemode.New(octal)
+	return mode
 }

@@ -33,7 +33,7 @@ func (r *Repo) Diff(work state.Work) (diff Diff, err error) {
 	rest := fields(out)
 	for len(rest) > 1 && strings.HasPrefix(rest[0], ":") {
 		meta := strings.Fields(rest[0][1:]) // old mode, new mode, old ID, new ID, status
-		change := Change{Entry{rest[1], meta[0], meta[2]}, Entry{rest[1], meta[1], meta[3]}}
+		change := Change{Entry{rest[1], modeOf(meta[0]), meta[2]}, Entry{rest[1], modeOf(meta[1]), meta[3]}}
 		rest = rest[2:]
 		switch meta[4][0] {
 		case 'A':
