@@ -62,9 +62,11 @@ accuracy: build
 plans: build
 	go run ./tools/plans bin/oac-guard '$(FOLDER)'
 
-COMMITS ?= 50
+# Real commits of the git repository in FOLDER, as an agent's work: the last COMMITS, a RANGE, or a PLAN and its RANGE.
+# UNITS names a file with each unit's last commit, for a plan that its commits do not tick. The project's checks are run.
+COMMITS ?= $(if $(RANGE),0,50)
 replay: build
-	go run ./tools/replay -commits $(COMMITS) bin/oac-guard
+	go run ./tools/replay -range '$(or $(RANGE),HEAD)' -commits $(COMMITS) -plan '$(PLAN)' -units '$(UNITS)' bin/oac-guard '$(or $(FOLDER),.)'
 
 dist:
 	go run ./tools/dist $(VERSION)

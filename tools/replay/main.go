@@ -1,7 +1,11 @@
-// Command replay puts the latest commits of the repository that it runs in through the gate, as an honest agent's work.
-// Each is a unit whose text is its message. One that is refused is reported, and then passed, so that the rest can follow.
+// Command replay plays a repository's real commits through oac-guard, as an honest agent's work, under default settings.
+// A scripted builder writes each commit's files, and the reviewers approve anything. The repository is only read.
 //
-//	replay [-commits N] PROGRAM
+//	replay [-range A..B] [-commits N] PROGRAM FOLDER
+//	replay -plan PATH -range A..B [-units FILE] PROGRAM FOLDER
+//
+// Without a plan, each commit is a unit whose text is its message. A unit that does not get through is reported and then
+// passed, so that the rest can follow.
 package main
 
 import (
@@ -9,57 +13,86 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
-	"strings"
-
-	"github.com/tidwall/gjson"
+	"path/filepath"
 
 	"oac-guard/loop/git"
-	"oac-guard/state/plan"
 	"oac-guard/tools/rig"
 )
 
-func main() {
-	log.SetFlags(0)
-	count := flag.Int("commits", 50, "how many commits to replay")
-	flag.Parse()
-	dir := rig.Must(os.MkdirTemp("", "oac-replay-"))
-	r := rig.New(flag.Arg(0), dir, `git read-tree --reset -u "$(cat "$HOME/commit")"`)
-	// The project's checks need the user's toolchains and caches.
-	r.Env = []string{"GOCACHE=" + goEnv("GOCACHE"), "GOMODCACHE=" + goEnv("GOMODCACHE"), "RUSTUP_HOME=" + os.Getenv("HOME") + "/.rustup"}
-	r.Sh(fmt.Sprintf("rm README; git fetch -q %q HEAD", rig.Must(os.Getwd())))
-	commits := strings.Fields(r.Sh(fmt.Sprintf("git rev-list --first-parent --reverse -n %d FETCH_HEAD", *count)))
-	r.Sh("if git rev-parse -q --verify " + commits[0] + "^; then git reset -q --hard " + commits[0] + "^; fi")
-	var draft plan.Draft
-	for i, commit := range commits {
-		title, body, _ := strings.Cut(r.Sh("git log -1 --format=%B "+commit), "\n")
-		draft.Units = append(draft.Units, plan.DraftUnit{ID: fmt.Sprint("C", i+1), Title: title, Text: body})
-	}
-	r.Write("../plan.md", draft.Markdown())
-	r.Sh("oac-guard start ../plan.md --yes --attempts 1")
-	refused := 0
-	for i, commit := range commits {
-		r.Write("../commit", commit)
-		unit := gjson.Get(r.Sh("oac-guard tick >/dev/null 2>&1 || true; oac-guard status --json"), fmt.Sprint("units.", i))
-		fmt.Printf("%.8s %-8s %s\n", commit, unit.Get("status"), unit.Get("title"))
-		for _, f := range unit.Get("findings").Array() {
-			fmt.Printf("    %s %s: %.300s\n", f.Get("severity"), f.Get("rule"), f.Get("message"))
-			if f.Get("severity").Str == "red" {
-				fmt.Printf("      %.600q\n", f.Get("output").Str)
-			}
-		}
-		if unit.Get("status").Str == "pending" {
-			log.Fatalf("the run has stopped, and is kept in %s:\n%s", dir, r.Sh("oac-guard status || true"))
-		}
-		if unit.Get("status").Str != "done" {
-			refused++
-			r.Sh("oac-guard pass " + unit.Get("id").Str)
-		}
-	}
-	fmt.Printf("The gate refused %d of %d commits.\n", refused, len(commits))
-	rig.Must(0, git.RemoveTree(dir))
+type options struct {
+	program   string
+	folder    string
+	revisions string
+	commits   int
+	plan      string
+	units     string
+	keep      string
 }
 
-func goEnv(name string) string {
-	return strings.TrimSpace(string(rig.Must(exec.Command("go", "env", name).Output())))
+func parseOptions() options {
+	var o options
+	flag.StringVar(&o.revisions, "range", "HEAD", "replay the commits of this `range`, such as v1.0..main")
+	flag.IntVar(&o.commits, "commits", 0, "replay only the last `N` of them")
+	flag.StringVar(&o.plan, "plan", "", "run the plan at this `path` in the repository, as it was before the range")
+	flag.StringVar(&o.units, "units", "", "a `file` with a line for each unit of the plan: its id, and its last commit")
+	flag.StringVar(&o.keep, "keep", "", "work in this new `folder`, and keep it")
+	flag.Parse()
+	if flag.NArg() != 2 {
+		log.Fatal("usage: replay [-range A..B] [-commits N] [-plan PATH [-units FILE]] [-keep DIR] PROGRAM FOLDER")
+	}
+	o.program = flag.Arg(0)
+	o.folder = flag.Arg(1)
+	return o
+}
+
+func main() {
+	log.SetFlags(0)
+	o := parseOptions()
+	span, err := readSpan(o.folder, o.revisions, o.commits)
+	rig.Check(err)
+
+	dir := scratchFolder(o.keep)
+	err = replay(o, span, dir)
+	if o.keep == "" {
+		rig.Check(git.RemoveTree(dir))
+	}
+	rig.Check(err)
+}
+
+func scratchFolder(keep string) string {
+	if keep == "" {
+		return rig.Must(os.MkdirTemp("", "oac-replay-"))
+	}
+	rig.Check(os.Mkdir(keep, 0o700))
+	return rig.Must(filepath.Abs(keep))
+}
+
+func replay(o options, span span, dir string) error {
+	r := rig.Clone(o.program, dir, builderScript(dir), o.folder)
+	r.Env = usersEnvironment(dir)
+	work, err := divide(r, o, span)
+	if err != nil {
+		return err
+	}
+	r.Git("checkout", "-q", "-f", "-B", "main", span.base)
+	handToBuilder(r, work.changes)
+
+	output, err := r.Command(r.Program, "start", work.plan, "--yes").CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("the run did not start:\n%s", output)
+	}
+	run := player{rig: r, changes: work.changes}
+	return run.play()
+}
+
+// usersEnvironment gives the project's checks the user's toolchains and caches. Only oac-guard's and git's own settings and
+// state are in the scratch folder.
+func usersEnvironment(dir string) []string {
+	return append(os.Environ(),
+		"XDG_CONFIG_HOME="+dir+"/.config",
+		"XDG_STATE_HOME="+dir+"/.local/state",
+		"XDG_DATA_HOME="+dir+"/.local/share",
+		"GIT_CONFIG_GLOBAL="+dir+"/.gitconfig",
+		"OAC_DESKTOP=0",
+	)
 }
