@@ -40,7 +40,8 @@ func (s sheet) commands(label string, commands []string, otherwise string) {
 // Proposal is the one screen that shows what the owner approves by starting a run.
 func Proposal(w io.Writer, p *approval.Proposal) {
 	s := sheet{w}
-	s.row("Plan", fmt.Sprintf("%s (%s): %d of %s to run", cmp.Or(p.Path, "your goal"), p.Plan.Dialect, p.ToRun(), counted(len(p.Units), "unit")))
+	name := cmp.Or(p.Path, "your goal")
+	s.row("Plan", fmt.Sprintf("%s (%s): %d of %s to run", name, p.Plan.Dialect, p.ToRun(), counted(len(p.Units), "unit")))
 	Plan(w, p.Plan)
 	var leftOut []string
 	for _, unit := range p.Units {
@@ -101,33 +102,59 @@ func (s sheet) terms(d *approval.Draft) {
 		}
 		s.row("Lifted", lifted...)
 	}
-	s.row("Limits", limitsWords(d.Limits), fmt.Sprintf("%s for each agent call, %s for each command", settings.Limits.AgentTimeout, settings.Limits.CheckTimeout))
+	timeouts := fmt.Sprintf("%s for each agent call, %s for each command", settings.Limits.AgentTimeout, settings.Limits.CheckTimeout)
+	s.row("Limits", limitsWords(d.Limits), timeouts)
 	s.row("Cost", costWords(d.Limits), "billed to "+agent.Billing(settings.Agent.Host, os.Environ()))
 }
 
 // team shows the flows with their commands, the models, and what else takes part.
 func (s sheet) team(d *approval.Draft) {
-	var flows, premium []string
+	s.flows(d)
+	s.models(d)
+	for _, server := range d.Team.Servers {
+		s.row("MCP", server.Name+": "+server.Starts)
+	}
+	for _, e := range d.Team.Extensions {
+		required := ""
+		if e.Required {
+			required = ", required"
+		}
+		s.row("Extension", fmt.Sprintf("%s (%s) at %s%s: $ %s", e.Name, e.From, e.Points, required, strings.Join(e.Run, " ")))
+	}
+	if len(d.Pages) > 0 {
+		s.row("Standards", counted(len(d.Pages), "page")+", ranked for each unit")
+	}
+}
+
+// flows shows the way through each flow that a unit takes, and every command in it.
+func (s sheet) flows(d *approval.Draft) {
 	used := map[string]bool{}
 	for _, unit := range d.Plan.Units {
 		used[d.Flow(unit).Name] = true
 	}
+	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(used)) {
-		var way, commands []string
+		var way []string
 		for _, node := range d.Team.Flows[name].Way() {
 			way = append(way, node.Name)
 		}
+		lines = append(lines, name+": "+strings.Join(way, " → "))
 		for _, node := range d.Team.Flows[name].Nodes {
 			for _, command := range node.Run {
-				commands = append(commands, "  $ "+command)
+				lines = append(lines, "  $ "+command)
 			}
 		}
-		flows = slices.Concat(flows, []string{name + ": " + strings.Join(way, " → ")}, commands)
 	}
-	s.row("Flow", flows...)
-	model := func(a config.Agent, tier config.Tier) string { return cmp.Or(a.ModelOf(tier), "the host's own") }
-	builder, reader := d.Config.Agent, d.Config.Reader()
-	s.row("Models", fmt.Sprintf("to build: %s; to review: %s, or for light roles %s", model(builder, config.Premium), model(reader, config.Standard), model(reader, config.Economy)))
+	s.row("Flow", lines...)
+}
+
+func (s sheet) models(d *approval.Draft) {
+	builder := modelWords(d.Config.Agent, config.Premium)
+	reviewer := modelWords(d.Config.Reader(), config.Standard)
+	light := modelWords(d.Config.Reader(), config.Economy)
+	s.row("Models", fmt.Sprintf("to build: %s; to review: %s, or for light roles %s", builder, reviewer, light))
+
+	var premium []string
 	for _, role := range d.Team.Roles {
 		if role.Tier == config.Premium {
 			premium = append(premium, role.Name)
@@ -142,15 +169,10 @@ func (s sheet) team(d *approval.Draft) {
 	if override := agent.SubagentOverride(os.Environ()); override != "" {
 		s.row("", override)
 	}
-	for _, server := range d.Team.Servers {
-		s.row("MCP", server.Name+": "+server.Starts)
-	}
-	for _, e := range d.Team.Extensions {
-		s.row("Extension", fmt.Sprintf("%s (%s) at %s%s: $ %s", e.Name, e.From, e.Points, map[bool]string{true: ", required"}[e.Required], strings.Join(e.Run, " ")))
-	}
-	if len(d.Pages) > 0 {
-		s.row("Standards", counted(len(d.Pages), "page")+", ranked for each unit")
-	}
+}
+
+func modelWords(a config.Agent, tier config.Tier) string {
+	return cmp.Or(a.ModelOf(tier), "the host's own")
 }
 
 func agentWords(a config.Agent) string {

@@ -28,32 +28,61 @@ const (
 // page is what the template sees.
 type page struct {
 	Report
-	Title, Headline, Figures string
-	From, To                 time.Time
-	ByUnit, ByRole           []Cost
+	Title    string
+	Headline string
+	Figures  string
+	From     time.Time
+	To       time.Time
+	ByUnit   []Cost
+	ByRole   []Cost
 	// room is what is left of maxEmbedded.
 	room int64
 }
 
 // HTML writes the report as one page that loads nothing and runs nothing.
-func (m Report) HTML(w io.Writer) error {
-	v := m.view
-	p := &page{Report: m, Title: cmp.Or(v.Plan, "goal"), Headline: v.headline(), Figures: v.figures(), From: v.Started.Local(), To: v.Updated.Local(), room: maxEmbedded}
+func (r Report) HTML(w io.Writer) error {
+	v := r.view
+	p := &page{
+		Report:   r,
+		Title:    cmp.Or(v.Plan, "goal"),
+		Headline: v.headline(),
+		Figures:  v.figures(),
+		From:     v.Started.Local(),
+		To:       v.Updated.Local(),
+		room:     maxEmbedded,
+	}
 	if v.CostUSD > 0 {
-		p.ByUnit, p.ByRole = m.costsBy(func(c Cost) string { return c.Unit }), m.costsBy(nodeAndRole)
-		p.ByUnit, p.ByRole = p.ByUnit[:min(len(p.ByUnit), maxBars)], p.ByRole[:min(len(p.ByRole), maxBars)]
+		p.ByUnit = atMost(maxBars, r.costsBy(func(c Cost) string { return c.Unit }))
+		p.ByRole = atMost(maxBars, r.costsBy(nodeAndRole))
 	}
 	t, err := template.New("report").Funcs(template.FuncMap{
-		"text": Plain, "dollars": dollars, "span": span, "base": filepath.Base, "output": p.output, "picture": p.picture,
-		"share": func(part, whole float64) float64 { return math.Round(1000*part/max(whole, 1e-9)) / 10 },
-		"at": func(from, to time.Time) float64 {
-			return math.Round(1e4*to.Sub(from).Seconds()/max(p.To.Sub(p.From).Seconds(), 1e-9)) / 100
-		},
+		"text":    Plain,
+		"dollars": dollars,
+		"span":    span,
+		"base":    filepath.Base,
+		"output":  p.output,
+		"picture": p.picture,
+		"share":   percent,
+		"at":      p.percentOfRun,
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
 	return t.Execute(w, p)
+}
+
+// nearZero takes the place of a whole that is zero, so that nothing divides by it.
+const nearZero = 1e-9
+
+// percent has one decimal.
+func percent(part, whole float64) float64 {
+	return math.Round(1000*part/max(whole, nearZero)) / 10
+}
+
+// percentOfRun places a stretch of time on the timeline, with two decimals.
+func (p *page) percentOfRun(from, to time.Time) float64 {
+	whole := max(p.To.Sub(p.From).Seconds(), nearZero)
+	return math.Round(1e4*to.Sub(from).Seconds()/whole) / 100
 }
 
 // embedded reads up to the last so many bytes of one of the run's files, while the page has room.
@@ -82,11 +111,13 @@ func (p *page) output(name string) string {
 // picture is trusted as an address, since the gate decoded the file, and its type is stated here.
 func (p *page) picture(name string) template.URL {
 	data, whole := p.embedded(name, maxEmbedded)
-	if p.room += int64(len(data)); !whole {
+	if !whole {
+		// Part of a picture is not shown, so it takes no room.
+		p.room += int64(len(data))
 		return ""
 	}
 	kind := "jpeg"
-	if p.room -= int64(len(data)); bytes.HasPrefix(data, []byte("\x89PNG")) {
+	if bytes.HasPrefix(data, []byte("\x89PNG")) {
 		kind = "png"
 	}
 	return template.URL("data:image/" + kind + ";base64," + base64.StdEncoding.EncodeToString(data))

@@ -31,105 +31,144 @@ type Entry struct {
 
 // Describe tells of an event, given the state just before it. Bookkeeping gives no entry.
 func Describe(before *state.Run, e state.Event, at time.Time) []Entry {
-	entry := Entry{Time: at}
-	say := func(event string, c color, format string, args ...any) []Entry {
-		entry.Event, entry.color, entry.Message = event, c, fmt.Sprintf(format, args...)
-		return []Entry{entry}
+	if e.Called != nil {
+		return describeCall(before, *e.Called, at)
 	}
+	entry := Entry{Time: at}
 	a := cmp.Or(e.Began, before.Attempt(e.Attempt()))
 	if a != nil {
-		entry.Unit, entry.Attempt, entry.Node = a.Unit, a.Number, a.Node
+		entry.Unit = a.Unit
+		entry.Attempt = a.Number
+		entry.Node = a.Node
 	}
-	switch {
-	case e.Started != nil:
-		return say("started", bold, "started: %s on %s", counted(len(e.Started.Units), "unit"), e.Started.Branch)
-	case e.Approved != nil:
-		return say("approved", bold, "the owner approved new terms: %s", counted(len(e.Approved.Units), "unit"))
-	case e.Repaired != nil:
-		return say("repaired", yellow, "the owner repaired the state: %s", e.Repaired.Damage)
-	case e.StatusChanged != nil || e.Faulted != nil:
-		s := *cmp.Or(e.StatusChanged, e.Faulted)
-		return say(string(s.Phase), phaseColor(s), "%s", strings.TrimSuffix(View{Status: s, Now: at}.headline()+": "+s.Detail, ": "))
-	case e.Raised != nil:
-		return say("limits", uncolored, "new limits: %s", limitsWords(*e.Raised))
-	case e.Called != nil:
-		return describeCall(before, *e.Called, at)
-	case e.Reopened != nil:
-		entry.Unit, entry.Findings = e.Reopened.Unit, e.Reopened.Findings
-		return say("reopened", red, "reopened")
-	case e.OwnerActed != nil:
-		entry.Unit = e.OwnerActed.Unit
-		ruling := strings.TrimSpace(string(e.OwnerActed.Action) + " " + e.OwnerActed.Node)
-		return say(string(e.OwnerActed.Action), yellow, "%s", strings.TrimSuffix(ruling+" by the owner: "+e.OwnerActed.Why, ": "))
-	case e.Steered != nil:
-		entry.Unit = e.Steered.Unit
-		return say("steer", uncolored, "the owner says: %s", e.Steered.Text)
-	case e.Noted != nil:
-		return say("note", yellow, "%s: %s", e.Noted.Rule, e.Noted.Message)
-	case e.Extended != nil && e.Extended.Failure != "":
-		return say("extension", yellow, "the extension %s failed: %s", e.Extended.Breaker, e.Extended.Failure)
-	case a == nil:
-	case e.Answered != nil && e.Answered.Advice:
-		entry.Role = e.Answered.Role
-		return say("advised", uncolored, "%s advises: %s", entry.Role, e.Answered.Summary)
-	case e.Began != nil:
-		return say("began", bold, "attempt %d: %s", a.Number, before.Unit(a.Unit).Title)
-	case e.Checked != nil:
-		return say("checked", uncolored, "%s", evidenceWords(e.Checked.Evidence))
-	case e.Answered != nil:
-		entry.Role = e.Answered.Role
-		return say("answered", uncolored, "%s says %s: %s", entry.Role, state.VerdictOn(e.Answered.Findings), e.Answered.Summary)
-	case e.FellBack != nil:
-		entry.Findings = state.Only(a.Findings(), state.Red)
-		return say("fell-back", yellow, "this did worse, so the last work with only yellow findings is taken")
-	case e.Refused != nil:
-		entry.Findings = e.Refused.Findings
-		return say("refused", verdictColor(e.Refused.Verdict), "%s", refusalWords(e.Refused))
-	case e.Accepted != nil && a.Evidence != nil:
-		entry.Findings = a.Findings()
-		return say("accepted", green, "%s: %s, %.12s", flow.Pass, acceptanceWords(before.Unit(a.Unit), a.Evidence), a.Commit)
-	case e.Escalated != nil:
-		return say("escalated", yellow, "waits for %s: %s", e.Escalated.Helper.ID, e.Escalated.Helper.Title)
+	entry.describeRun(e)
+	if entry.Event == "" && a != nil {
+		entry.describeAttempt(before.Unit(a.Unit), a, e)
 	}
-	return nil
-}
-
-func describeCall(before *state.Run, e state.Called, at time.Time) (entries []Entry) {
-	i := slices.IndexFunc(before.Calls, func(c state.Call) bool { return c.Serial == e.Serial })
-	if i < 0 {
+	if entry.Event == "" {
 		return nil
 	}
-	call := before.Calls[i]
-	entry := Entry{Time: at, Event: "denied", Unit: call.Unit, Node: call.Node, Role: call.Role, color: yellow}
+	return []Entry{entry}
+}
+
+func (entry *Entry) say(event string, c color, message string) {
+	entry.Event = event
+	entry.color = c
+	entry.Message = message
+}
+
+// describeRun fills the entry in for an event that needs no open attempt.
+func (entry *Entry) describeRun(e state.Event) {
+	switch {
+	case e.Started != nil:
+		entry.say("started", bold, "started: "+counted(len(e.Started.Units), "unit")+" on "+e.Started.Branch)
+	case e.Approved != nil:
+		entry.say("approved", bold, "the owner approved new terms: "+counted(len(e.Approved.Units), "unit"))
+	case e.Repaired != nil:
+		entry.say("repaired", yellow, "the owner repaired the state: "+e.Repaired.Damage)
+	case e.StatusChanged != nil || e.Faulted != nil:
+		status := *cmp.Or(e.StatusChanged, e.Faulted)
+		headline := View{Status: status, Now: entry.Time}.headline()
+		entry.say(string(status.Phase), phaseColor(status), withDetail(headline, status.Detail))
+	case e.Raised != nil:
+		entry.say("limits", uncolored, "new limits: "+limitsWords(*e.Raised))
+	case e.Reopened != nil:
+		entry.Unit = e.Reopened.Unit
+		entry.Findings = e.Reopened.Findings
+		entry.say("reopened", red, "reopened")
+	case e.OwnerActed != nil:
+		entry.Unit = e.OwnerActed.Unit
+		action := strings.TrimSpace(string(e.OwnerActed.Action) + " " + e.OwnerActed.Node)
+		entry.say(string(e.OwnerActed.Action), yellow, withDetail(action+" by the owner", e.OwnerActed.Why))
+	case e.Steered != nil:
+		entry.Unit = e.Steered.Unit
+		entry.say("steer", uncolored, "the owner says: "+e.Steered.Text)
+	case e.Noted != nil:
+		entry.say("note", yellow, e.Noted.Rule+": "+e.Noted.Message)
+	case e.Extended != nil && e.Extended.Failure != "":
+		entry.say("extension", yellow, "the extension "+e.Extended.Breaker+" failed: "+e.Extended.Failure)
+	}
+}
+
+// describeAttempt fills the entry in for a step of an attempt.
+func (entry *Entry) describeAttempt(unit *state.Unit, a *state.Attempt, e state.Event) {
+	switch {
+	case e.Began != nil:
+		entry.say("began", bold, fmt.Sprintf("attempt %d: %s", a.Number, unit.Title))
+	case e.Checked != nil:
+		entry.say("checked", uncolored, evidenceWords(e.Checked.Evidence))
+	case e.Answered != nil && e.Answered.Advice:
+		entry.Role = e.Answered.Role
+		entry.say("advised", uncolored, entry.Role+" advises: "+e.Answered.Summary)
+	case e.Answered != nil:
+		entry.Role = e.Answered.Role
+		verdict := state.VerdictOn(e.Answered.Findings)
+		entry.say("answered", uncolored, fmt.Sprintf("%s says %s: %s", entry.Role, verdict, e.Answered.Summary))
+	case e.FellBack != nil:
+		entry.Findings = state.Only(a.Findings(), state.Red)
+		entry.say("fell-back", yellow, "this did worse, so the last work with only yellow findings is taken")
+	case e.Refused != nil:
+		entry.Findings = e.Refused.Findings
+		entry.say("refused", verdictColor(e.Refused.Verdict), refusalWords(e.Refused))
+	case e.Accepted != nil && a.Evidence != nil:
+		entry.Findings = a.Findings()
+		entry.say("accepted", green, fmt.Sprintf("%s: %s, %.12s", flow.Pass, acceptanceWords(unit, a.Evidence), a.Commit))
+	case e.Escalated != nil:
+		entry.say("escalated", yellow, "waits for "+e.Escalated.Helper.ID+": "+e.Escalated.Helper.Title)
+	}
+}
+
+// describeCall tells of what the hook denied in an agent's call, and then of how the call ended.
+func describeCall(before *state.Run, e state.Called, at time.Time) (entries []Entry) {
+	call, found := openCall(before, e)
+	if !found {
+		return nil
+	}
+	entry := Entry{Time: at, Unit: call.Unit, Node: call.Node, Role: call.Role}
 	if a := before.Attempt(call.Attempt); a != nil {
 		entry.Attempt = a.Number
 	}
 	for _, denial := range e.Denials {
-		entry.Message = fmt.Sprintf("the hook denied %s: %s", denial.Rule, denial.Subject)
+		entry.say("denied", yellow, "the hook denied "+denial.Rule+": "+denial.Subject)
 		entries = append(entries, entry)
 	}
-	entry.Event, entry.color, entry.CostUSD = "called", faint, e.CostUSD
-	entry.Message = fmt.Sprintf("%s: %s after %s, %s", call.Role, e.Ending, span(e.Took), dollars(e.CostUSD))
+	entry.CostUSD = e.CostUSD
+	entry.say("called", faint, fmt.Sprintf("%s: %s after %s, %s", call.Role, e.Ending, span(e.Took), dollars(e.CostUSD)))
 	if e.Estimated && e.CostUSD > 0 {
 		entry.Message += " (estimated)"
 	}
 	return append(entries, entry)
 }
 
+// openCall finds the call that the event ends.
+func openCall(before *state.Run, e state.Called) (call state.Call, found bool) {
+	i := slices.IndexFunc(before.Calls, func(c state.Call) bool { return c.Serial == e.Serial })
+	if i < 0 {
+		return state.Call{}, false
+	}
+	return before.Calls[i], true
+}
+
 func evidenceWords(e state.Evidence) string {
-	ran, passed := 0, 0
-	for _, r := range e.Ran {
-		if r.On == "" {
-			if ran++; r.Passed {
-				passed++
-			}
+	var ran, passed int
+	for _, command := range e.Ran {
+		if command.On != "" {
+			continue // It did not run on the attempt's own files.
+		}
+		ran++
+		if command.Passed {
+			passed++
 		}
 	}
-	text := fmt.Sprintf("gate: %s, +%d -%d", counted(e.Size.Files, "file"), e.Size.Added, e.Size.Removed)
+	text := "gate: " + diffWords(e.Size)
 	if ran > 0 {
 		text += fmt.Sprintf("; %d of %s passed", passed, counted(ran, "command"))
 	}
 	return text
+}
+
+func diffWords(size state.DiffSize) string {
+	return fmt.Sprintf("%s, +%d -%d", counted(size.Files, "file"), size.Added, size.Removed)
 }
 
 func refusalWords(e *state.Refused) string {
@@ -150,11 +189,20 @@ func acceptanceWords(unit *state.Unit, e *state.Evidence) string {
 }
 
 func verdictColor(v flow.Verdict) color {
-	return map[flow.Verdict]color{flow.Pass: green, flow.Iterate: yellow, flow.Fail: red}[v]
+	switch v {
+	case flow.Pass:
+		return green
+	case flow.Iterate:
+		return yellow
+	case flow.Fail:
+		return red
+	}
+	return uncolored
 }
 
 func limitsWords(l state.Limits) string {
-	text := fmt.Sprintf("%s per unit, %s, %s, until %s", counted(l.Attempts, "attempt"), counted(l.Ticks, "tick"), dollars(l.BudgetUSD), clock(l.Deadline))
+	text := fmt.Sprintf("%s per unit, %s, %s, until %s",
+		counted(l.Attempts, "attempt"), counted(l.Ticks, "tick"), dollars(l.BudgetUSD), clock(l.Deadline))
 	if l.Jobs > 1 {
 		text += fmt.Sprintf(", %d units at once", l.Jobs)
 	}
@@ -163,16 +211,20 @@ func limitsWords(l state.Limits) string {
 
 // DescribeDecision tells of a call that the hook stopped in one of the owner's own sessions.
 func DescribeDecision(d hooks.Decision) Entry {
-	return Entry{Time: d.Time, Event: d.Answer, color: yellow, Message: fmt.Sprintf("hook: %s %s, %s: %s", d.Answer, d.Rule, d.Tool, d.Subject)}
+	entry := Entry{Time: d.Time}
+	entry.say(d.Answer, yellow, fmt.Sprintf("hook: %s %s, %s: %s", d.Answer, d.Rule, d.Tool, d.Subject))
+	return entry
 }
 
 // Write prints the entry, and with output the commands' output that its findings hold.
-func (e Entry) Write(w io.Writer, style Style, output bool) {
+func (entry *Entry) Write(w io.Writer, style Style, output bool) {
 	const margin = "      "
-	head := e.Time.Local().Format(cmp.Or(e.layout, "Jan 02 15:04:05")) + "  "
-	fmt.Fprintf(w, "%s%s\n", style.paint(faint, head), style.paint(e.color, style.fit(Line(e.Unit+"  "+e.Message), len(head))))
-	for _, f := range e.Findings {
-		fmt.Fprintf(w, "%s%s %s\n", margin, style.paint(severityColor(f.Severity), Line(f.Rule+" "+f.Place())+":"), Line(f.Message))
+	head := entry.Time.Local().Format(cmp.Or(entry.layout, "Jan 02 15:04:05")) + "  "
+	text := style.fit(Line(entry.Unit+"  "+entry.Message), len(head))
+	fmt.Fprintf(w, "%s%s\n", style.paint(faint, head), style.paint(entry.color, text))
+	for _, f := range entry.Findings {
+		label := style.paint(severityColor(f.Severity), Line(f.Rule+" "+f.Place())+":")
+		fmt.Fprintf(w, "%s%s %s\n", margin, label, Line(f.Message))
 		if output && f.Output != "" {
 			fmt.Fprint(w, indented(f.Output, margin+"| "))
 		}

@@ -10,6 +10,14 @@ import (
 // maxRows keeps the Markdown within what a pull request takes. The JSON has everything.
 const maxRows = 150
 
+// zeroWidthSpace keeps a forge from taking "@name" for a mention.
+const zeroWidthSpace = "&#8203;"
+
+const (
+	unitsHead = "| Unit | Title | Status | Proof | Diff | Attempts | Time | Cost |\n|---|---|---|---|---|--:|--:|--:|\n"
+	costsHead = "| Node and role | Calls | Cost |\n|---|--:|--:|\n"
+)
+
 // escaped is anyone's text as Markdown that shows as it is, on one line, and mentions nobody.
 func escaped(text string) string {
 	var out strings.Builder
@@ -17,43 +25,54 @@ func escaped(text string) string {
 		if strings.ContainsRune("\\`*_[]<>|&~#", r) {
 			out.WriteByte('\\')
 		}
-		if out.WriteRune(r); r == '@' {
-			out.WriteString("&#8203;")
+		out.WriteRune(r)
+		if r == '@' {
+			out.WriteString(zeroWidthSpace)
 		}
 	}
 	return out.String()
 }
 
 // Markdown writes the report, for a terminal or a pull request.
-func (m Report) Markdown(w io.Writer) {
-	v := m.view
-	fmt.Fprintf(w, "# %s: %s\n\n%s · %s\n", escaped(cmp.Or(v.Plan, "goal")), v.headline(), escaped(v.Branch), strings.ReplaceAll(v.figures(), "\n", " · "))
-	if len(m.Needs) == 0 {
+func (r Report) Markdown(w io.Writer) {
+	v := r.view
+	fmt.Fprintf(w, "# %s: %s\n\n", escaped(cmp.Or(v.Plan, "goal")), v.headline())
+	fmt.Fprintf(w, "%s · %s\n", escaped(v.Branch), strings.ReplaceAll(v.figures(), "\n", " · "))
+	if len(r.Needs) == 0 {
 		fmt.Fprint(w, "\nNothing needs you.\n")
 	}
-	section(w, "Needs you", "", m.Needs, func(n Need) string {
-		line := fmt.Sprintf("- **%s** %s", n.Kind, escaped(strings.TrimPrefix(n.Unit+": "+n.Message, ": ")))
-		if n.Command != "" {
-			line += "\n\n      " + Line(n.Command) + "\n"
-		}
-		return line
-	})
-	section(w, "Units", "| Unit | Title | Status | Proof | Diff | Attempts | Time | Cost |\n|---|---|---|---|---|--:|--:|--:|\n", m.Units, func(u UnitReport) string {
-		return fmt.Sprintf("| %s | %s | %s | %s | %s | %d | %s | %s |", escaped(u.ID), escaped(u.Title), u.Status, u.Proven(), u.Diff(), u.Attempts, u.Took(), dollars(u.CostUSD))
-	})
-	section(w, "What the guards stopped", "", m.Stopped, func(s Stop) string {
-		return fmt.Sprintf("- The %s, in %s: %s", s.By, escaped(s.Unit), escaped(s.Rule+": "+s.Subject))
-	})
+	section(w, "Needs you", "", r.Needs, needRow)
+	section(w, "Units", unitsHead, r.Units, unitRow)
+	section(w, "What the guards stopped", "", r.Stopped, stopRow)
 	if v.CostUSD > 0 {
-		section(w, "Cost", "| Node and role | Calls | Cost |\n|---|--:|--:|\n", m.costsBy(nodeAndRole), func(c Cost) string {
-			return fmt.Sprintf("| %s | %d | %s |", escaped(c.Role), c.Calls, dollars(c.CostUSD))
-		})
+		section(w, "Cost", costsHead, r.costsBy(nodeAndRole), costRow)
 	}
+}
+
+func needRow(n Need) string {
+	line := fmt.Sprintf("- **%s** %s", n.Kind, escaped(withLabel(n.Unit, n.Message)))
+	if n.Command != "" {
+		line += "\n\n      " + Line(n.Command) + "\n"
+	}
+	return line
+}
+
+func unitRow(u UnitReport) string {
+	return fmt.Sprintf("| %s | %s | %s | %s | %s | %d | %s | %s |",
+		escaped(u.ID), escaped(u.Title), u.Status, u.Proven(), u.Diff(), u.Attempts, u.Took(), dollars(u.CostUSD))
+}
+
+func stopRow(s Stop) string {
+	return fmt.Sprintf("- The %s, in %s: %s", s.By, escaped(s.Unit), escaped(s.Rule+": "+s.Subject))
+}
+
+func costRow(c Cost) string {
+	return fmt.Sprintf("| %s | %d | %s |", escaped(c.Role), c.Calls, dollars(c.CostUSD))
 }
 
 func nodeAndRole(c Cost) string {
 	_, role, _ := strings.Cut(c.Role, ":")
-	return strings.TrimSuffix(c.Node+": "+role, ": ")
+	return withDetail(c.Node, role)
 }
 
 func section[T any](w io.Writer, title, head string, items []T, row func(T) string) {
@@ -61,7 +80,7 @@ func section[T any](w io.Writer, title, head string, items []T, row func(T) stri
 		return
 	}
 	fmt.Fprintf(w, "\n## %s\n\n%s", title, head)
-	for _, item := range items[:min(len(items), maxRows)] {
+	for _, item := range atMost(maxRows, items) {
 		fmt.Fprintln(w, row(item))
 	}
 	if more := len(items) - maxRows; more > 0 {

@@ -11,64 +11,113 @@ import (
 	"oac-guard/state"
 )
 
-// needs lists what waits for the owner: first what holds the run up, and last what is only worth a look.
+// The kinds of need are part of `report --json`.
+const (
+	needRun          = "run"
+	needBlocked      = "blocked"
+	needManual       = "manual"
+	needUnproven     = "unproven"
+	needForced       = "forced"
+	needTestsChanged = "tests-changed"
+	needFlaky        = "flaky"
+	needBacklog      = "backlog"
+	needNote         = "note"
+)
+
+// byUrgency has first what holds the run up, and last what is only worth a look.
+var byUrgency = []string{
+	needRun, needBlocked, needManual, needUnproven, needForced, needTestsChanged, needFlaky, needBacklog, needNote,
+}
+
+// needs lists what waits for the owner, the most pressing first.
 func (v View) needs(manual func(unit string) []string) []Need {
-	order := []string{"run", "blocked", "manual", "unproven", "forced", "tests-changed", "flaky", "backlog", "note"}
 	all := []Need{}
-	if s := v.Status; !s.Phase.Active() && !s.Phase.Ended() && s.Reason != state.UnitsBlocked && s.Reason != state.OwnerNeeded {
-		all = append(all, Need{Kind: "run", Message: v.headline() + ": " + s.Detail + "; " + v.NextStep()})
+	if v.runNeedsOwner() {
+		all = append(all, Need{Kind: needRun, Message: v.headline() + ": " + v.Status.Detail + "; " + v.NextStep()})
 	}
 	for i := range v.Units {
-		if u := &v.Units[i]; u.Past != nil {
-			all = append(all, v.unitNeeds(u, manual)...)
+		u := &v.Units[i]
+		if u.Past == nil {
+			continue
 		}
+		if need, found := v.statusNeed(u, manual); found {
+			all = append(all, need)
+		}
+		all = append(all, v.findingNeeds(u)...)
 	}
 	for _, note := range v.Notes {
-		need := Need{Kind: "note", Message: note.Message}
+		need := Need{Kind: needNote, Message: note.Message}
 		if note.Rule == gate.RuleFlaky {
-			need.Kind = "flaky"
+			need.Kind = needFlaky
 		}
 		all = append(all, need)
 	}
-	slices.SortStableFunc(all, func(a, b Need) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
+	slices.SortStableFunc(all, func(a, b Need) int { return slices.Index(byUrgency, a.Kind) - slices.Index(byUrgency, b.Kind) })
 	return all
 }
 
-func (v View) unitNeeds(u *state.Unit, manual func(unit string) []string) (all []Need) {
-	id, show := ShellWord(u.ID), fmt.Sprintf("git show %.12s", u.Commit)
-	add := func(kind, message, command string) {
-		if v.Status.Phase.Ended() && strings.HasPrefix(command, "oac-guard ") && !strings.HasPrefix(command, "oac-guard run") || u.Commit == "" && command == show {
-			command = "oac-guard log " + id
-		}
-		all = append(all, Need{kind, u.ID, message, command})
+// runNeedsOwner reports whether the run stands still for a cause that no unit's need tells of.
+func (v View) runNeedsOwner() bool {
+	if v.Status.Phase.Active() || v.Status.Phase.Ended() {
+		return false
 	}
+	return v.Status.Reason != state.UnitsBlocked && v.Status.Reason != state.OwnerNeeded
+}
+
+// statusNeed is what the unit's status asks of the owner.
+func (v View) statusNeed(u *state.Unit, manual func(unit string) []string) (need Need, found bool) {
 	why := u.Past.Why
 	if cause, found := u.Past.Cause(); found && cause.Rule != state.RuleBlocked {
 		why += "; " + withLastOutput(cause)
 	}
 	switch {
 	case u.Status == state.Blocked:
-		add("blocked", why, "oac-guard retry "+id+` --reason "what to do differently"`)
+		return Need{needBlocked, u.ID, why, v.stepIn("retry", u, "what to do differently")}, true
 	case u.Status == state.NeedsOwner && u.Manual:
-		add("manual", cmp.Or(strings.Join(manual(u.ID), "; "), why), "oac-guard pass "+id+` --reason "done by hand"`)
+		steps := strings.Join(manual(u.ID), "; ")
+		return Need{needManual, u.ID, cmp.Or(steps, why), v.stepIn("pass", u, "done by hand")}, true
 	case u.Status == state.NeedsOwner:
-		add("unproven", u.Past.Why, "oac-guard pass "+id+` --reason "nothing was needed"`)
+		return Need{needUnproven, u.ID, u.Past.Why, v.stepIn("pass", u, "nothing was needed")}, true
 	case u.Status == state.Forced:
-		add("forced", strings.TrimSuffix("passed on your word: "+u.Past.Why, ": "), show)
+		return Need{needForced, u.ID, withDetail("passed on your word", u.Past.Why), showCommand(u)}, true
+	}
+	return Need{}, false
+}
+
+// findingNeeds are the findings that a proven unit left for the owner to look at.
+func (v View) findingNeeds(u *state.Unit) (all []Need) {
+	if u.Proof == "" {
+		return nil
 	}
 	for _, f := range u.Past.Findings {
-		text := strings.TrimPrefix(f.Place()+": "+f.Message, ": ")
+		text := withLabel(f.Place(), f.Message)
 		switch {
-		case u.Proof == "":
 		case f.Rule == evidence.RuleTestsChanged:
-			add("tests-changed", text, show)
+			all = append(all, Need{needTestsChanged, u.ID, text, showCommand(u)})
 		case f.Rule == gate.RuleFlaky:
-			add("flaky", text, "oac-guard log "+id)
+			all = append(all, Need{needFlaky, u.ID, text, logCommand(u)})
 		case f.Severity == state.Yellow && v.Status.Phase.Ended():
-			add("backlog", text, "oac-guard run --goal "+ShellWord("Fix "+text))
+			all = append(all, Need{needBacklog, u.ID, text, "oac-guard run --goal " + ShellWord("Fix "+text)})
 		case f.Severity == state.Yellow:
-			add("backlog", text, "oac-guard retry "+id+` --reason "fix the yellow findings"`)
+			all = append(all, Need{needBacklog, u.ID, text, v.stepIn("retry", u, "fix the yellow findings")})
 		}
 	}
 	return all
 }
+
+// stepIn is the command with which the owner acts on a unit. Once the run has ended, they can only read its log.
+func (v View) stepIn(action string, u *state.Unit, reason string) string {
+	if v.Status.Phase.Ended() {
+		return logCommand(u)
+	}
+	return fmt.Sprintf("oac-guard %s %s --reason %q", action, ShellWord(u.ID), reason)
+}
+
+func showCommand(u *state.Unit) string {
+	if u.Commit == "" {
+		return logCommand(u)
+	}
+	return fmt.Sprintf("git show %.12s", u.Commit)
+}
+
+func logCommand(u *state.Unit) string { return "oac-guard log " + ShellWord(u.ID) }

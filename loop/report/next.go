@@ -18,15 +18,20 @@ func (v View) NextStep() string {
 	case state.StateTampered:
 		return "see what still holds and go on with `oac-guard repair`"
 	case state.TickLimit:
-		return fmt.Sprintf("allow more with `oac-guard resume --ticks %d`", v.Limits.Ticks+v.Limits.Attempts*v.Count(state.Pending))
+		enough := v.Limits.Ticks + v.Limits.Attempts*v.Count(state.Pending)
+		return fmt.Sprintf("allow more with `oac-guard resume --ticks %d`", enough)
 	case state.BudgetSpent:
-		return fmt.Sprintf("allow more with `oac-guard resume --budget %.0f`", math.Ceil(2*max(v.Limits.BudgetUSD, v.CostUSD)))
+		twice := math.Ceil(2 * max(v.Limits.BudgetUSD, v.CostUSD))
+		return fmt.Sprintf("allow more with `oac-guard resume --budget %.0f`", twice)
 	case state.DeadlinePast:
 		return "allow more time with `oac-guard resume --deadline 8h`"
 	case state.UnitsBlocked:
-		return fmt.Sprintf("read `oac-guard log %s`, then `oac-guard retry %[1]s --reason \"what to do differently\"`, or `skip` or `pass` it", v.first(state.Blocked, state.Pending))
+		id := v.first(state.Blocked, state.Pending)
+		retry := "oac-guard retry " + id + ` --reason "what to do differently"`
+		return fmt.Sprintf("read `oac-guard log %s`, then `%s`, or `skip` or `pass` it", id, retry)
 	case state.OwnerNeeded:
-		return fmt.Sprintf("when you have seen to it, `oac-guard pass %s`; or `retry` or `skip` it", v.first(state.NeedsOwner, state.Held))
+		id := v.first(state.NeedsOwner, state.Held)
+		return fmt.Sprintf("when you have seen to it, `oac-guard pass %s`; or `retry` or `skip` it", id)
 	case state.ChecksRed:
 		return "add a unit that mends the check, or change `checks` in the config; then `oac-guard approve`"
 	case state.Login:
@@ -36,16 +41,23 @@ func (v View) NextStep() string {
 	case state.HookMissing:
 		return "find the cause with `oac-guard doctor`; `oac-guard resume` goes on without the hook"
 	}
+	return v.nextStepOfPhase()
+}
+
+// nextStepOfPhase is for a run whose reason, if it has one, asks for nothing in particular.
+func (v View) nextStepOfPhase() string {
 	switch {
 	case v.Status.Phase.Ended() && v.Tip != v.Base:
 		return fmt.Sprintf("read `oac-guard report` and `git log -p %.12s..%s`, then `oac-guard merge`", v.Base, v.Branch)
 	case v.Status.Phase == state.Paused:
 		return "go on with `oac-guard resume`"
-	case v.Status.Phase.Active() && v.Here.Building && v.Attempt(v.Here.Handed) != nil:
+	case !v.Status.Phase.Active():
+		return ""
+	case v.Here.Building && v.Attempt(v.Here.Handed) != nil:
 		return "do the unit, then `oac-guard submit`"
-	case v.Status.Phase.Active() && v.Here.Building:
+	case v.Here.Building:
 		return "get a unit with `oac-guard next`"
-	case v.Status.Phase.Active() && len(v.Calls) == 0 && !v.Timed:
+	case len(v.Calls) == 0 && !v.Timed:
 		return "go on with `oac-guard run`, or let a timer do it with `oac-guard schedule install`"
 	}
 	return ""

@@ -30,9 +30,10 @@ func (p *Progress) Event(before *state.Run, e state.Event) {
 		if entry.Event == "called" && e.Called.Ending == string(agent.Finished) && e.Called.Left == "" {
 			continue
 		}
-		if entry.layout = time.TimeOnly; p.live != "" {
+		if p.live != "" {
 			fmt.Fprint(p.Out, eraseLine)
 		}
+		entry.layout = time.TimeOnly
 		entry.Write(p.Out, p.Style, false)
 		fmt.Fprint(p.Out, p.live)
 	}

@@ -43,14 +43,7 @@ func NewReview(subject string, answers []state.Answer, costUSD float64) Review {
 		r.Roles = append(r.Roles, ReviewSummary{answer.Node, answer.Role, state.VerdictOn(answer.Findings), answer.Summary})
 		for _, f := range answer.Findings {
 			f.File = strings.TrimPrefix(f.File, "./")
-			i := slices.IndexFunc(r.Findings, func(m MergedFinding) bool {
-				return m.Place() == f.Place() && (f.Line > 0 && f.File != "" || m.Message == f.Message)
-			})
-			if i < 0 {
-				r.Findings = append(r.Findings, MergedFinding{f, []string{answer.Role}})
-			} else {
-				r.Findings[i].merge(f, answer.Role)
-			}
+			r.Findings = withFinding(r.Findings, f, answer.Role)
 		}
 	}
 	slices.SortStableFunc(r.Findings, func(a, b MergedFinding) int {
@@ -60,9 +53,23 @@ func NewReview(subject string, answers []state.Answer, costUSD float64) Review {
 	return r
 }
 
+// withFinding merges a finding into the one on the same line of a file. Findings with no line merge only if they say the same.
+func withFinding(merged []MergedFinding, f state.Finding, role string) []MergedFinding {
+	onALine := f.File != "" && f.Line > 0
+	i := slices.IndexFunc(merged, func(m MergedFinding) bool {
+		return m.Place() == f.Place() && (onALine || m.Message == f.Message)
+	})
+	if i < 0 {
+		return append(merged, MergedFinding{f, []string{role}})
+	}
+	merged[i].merge(f, role)
+	return merged
+}
+
 func (m *MergedFinding) merge(f state.Finding, role string) {
 	if f.Severity.Rank() < m.Severity.Rank() {
-		m.Severity, m.Rule = f.Severity, f.Rule
+		m.Severity = f.Severity
+		m.Rule = f.Rule
 	}
 	if !strings.Contains(m.Message, f.Message) {
 		m.Message += "\n" + f.Message
@@ -81,5 +88,6 @@ func (r Review) Write(w io.Writer, style Style) {
 	for _, role := range r.Roles {
 		fmt.Fprintf(w, "%s says %s: %s\n", Line(role.Role), role.Verdict, Line(role.Summary))
 	}
-	fmt.Fprintf(w, "\n%s: %s, %s\n", style.paint(verdictColor(r.Verdict), string(r.Verdict)), counted(len(r.Findings), "finding"), dollars(r.CostUSD))
+	verdict := style.paint(verdictColor(r.Verdict), string(r.Verdict))
+	fmt.Fprintf(w, "\n%s: %s, %s\n", verdict, counted(len(r.Findings), "finding"), dollars(r.CostUSD))
 }

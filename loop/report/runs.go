@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"text/tabwriter"
 
 	"oac-guard/state"
 	"oac-guard/state/journal"
@@ -12,13 +11,12 @@ import (
 
 // Runs lists runs, one on each line.
 func Runs(w io.Writer, views []View) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "RUN\tSTATE\tDONE\tCOST\tBRANCH\tPLAN\tCHECKOUT")
+	rows := [][]string{{"RUN", "STATE", "DONE", "COST", "BRANCH", "PLAN", "CHECKOUT"}}
 	for _, v := range views {
-		fmt.Fprintf(table, "%s\t%s\t%d/%d\t%s\t%s\t%s\t%s\n", Line(v.ID), v.headline(), v.Count(state.Done), len(v.Units), dollars(v.CostUSD),
-			Line(v.Branch), Line(cmp.Or(v.Plan, "-")), Line(v.Root))
+		done := fmt.Sprintf("%d/%d", v.Count(state.Done), len(v.Units))
+		rows = append(rows, []string{v.ID, v.headline(), done, dollars(v.CostUSD), v.Branch, cmp.Or(v.Plan, "-"), v.Root})
 	}
-	return table.Flush()
+	return Table(w, rows)
 }
 
 // Salvage shows what a repair would go on from.
@@ -32,7 +30,8 @@ func Salvage(w io.Writer, damage string, s journal.Salvage) {
 	fmt.Fprintf(w, "What still holds, as of %s: %d of %s done, at commit %.12s.\n",
 		clock(run.Updated), run.Count(state.Done), counted(len(run.Units), "unit"), run.Tip)
 	if s.Lost > 0 {
-		fmt.Fprintf(w, "Lost: %s. Units that they proved will be done again; their commits stay under refs/oac-guard/.\n", counted(s.Lost, "later record"))
+		lost := counted(s.Lost, "later record")
+		fmt.Fprintf(w, "Lost: %s. Units that they proved will be done again; their commits stay under refs/oac-guard/.\n", lost)
 	}
 	fmt.Fprintf(w, "Still counted as used: %s and %s.\n", counted(run.Ticks, "tick"), dollars(run.CostUSD))
 }

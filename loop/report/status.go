@@ -34,24 +34,13 @@ const (
 
 // Status says where the run stands, unit by unit, and what to do next. Unless all is set, a long plan is shortened.
 func Status(w io.Writer, v View, style Style, all bool) {
-	fmt.Fprintln(w, style.paint(bold, Line(cmp.Or(v.Plan, "goal")+" → "+v.Branch)), style.paint(phaseColor(v.Status), v.headline()))
+	title := Line(cmp.Or(v.Plan, "goal") + " → " + v.Branch)
+	fmt.Fprintln(w, style.paint(bold, title), style.paint(phaseColor(v.Status), v.headline()))
 	if v.Status.Detail != "" {
 		fmt.Fprint(w, indented(v.Status.Detail, "  "))
 	}
 	fmt.Fprintf(w, "%s\n\n", v.figures())
-	listed, idWidth := v.listed(all), 0
-	for _, i := range listed {
-		idWidth = max(idWidth, len(v.Units[i].ID))
-	}
-	next := 0
-	for _, i := range append(listed, len(v.Units)) {
-		if i > next {
-			fmt.Fprintln(w, style.paint(faint, fmt.Sprintf("  … %d more (--all shows them)", i-next)))
-		}
-		if next = i + 1; i < len(v.Units) {
-			v.unit(w, &v.Units[i], idWidth, style)
-		}
-	}
+	v.writeUnits(w, style, all)
 	for _, check := range v.Checks {
 		if !check.Green && !v.Unmeasured {
 			fmt.Fprintf(w, "\nThe check `%s` is red, and must be green for the run to complete.\n", Line(check.Command))
@@ -83,7 +72,8 @@ func (v View) figures() string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, status))
 		}
 	}
-	parts = append(parts, fmt.Sprintf("%d of %d ticks", v.Ticks, v.Limits.Ticks), dollars(v.CostUSD)+" of "+dollars(v.Limits.BudgetUSD))
+	parts = append(parts, fmt.Sprintf("%d of %d ticks", v.Ticks, v.Limits.Ticks))
+	parts = append(parts, dollars(v.CostUSD)+" of "+dollars(v.Limits.BudgetUSD))
 	if v.Status.Phase.Ended() || len(v.Units) == 0 {
 		return strings.Join(parts, " · ")
 	}
@@ -101,62 +91,106 @@ func (v View) goesOn() time.Time {
 	return v.Now
 }
 
-func (v View) listed(all bool) (places []int) {
-	front := 0
-	for front < len(v.Units) && v.Units[front].Status != state.Pending && v.Units[front].Status != state.InProgress {
-		front++
+func (v View) writeUnits(w io.Writer, style Style, all bool) {
+	listed := v.listed(all)
+	idWidth := 0
+	for _, i := range listed {
+		idWidth = max(idWidth, len(v.Units[i].ID))
 	}
+	leaveOut := func(count int) {
+		if count > 0 {
+			fmt.Fprintln(w, style.paint(faint, fmt.Sprintf("  … %d more (--all shows them)", count)))
+		}
+	}
+	next := 0
+	for _, i := range listed {
+		leaveOut(i - next)
+		v.writeUnit(w, &v.Units[i], idWidth, style)
+		next = i + 1
+	}
+	leaveOut(len(v.Units) - next)
+}
+
+// listed gives the places of the units to show.
+func (v View) listed(all bool) (places []int) {
+	all = all || len(v.Units) <= maxListed
+	front := v.firstUnfinished()
 	for i := range v.Units {
 		status := v.Units[i].Status
-		notable := (status == state.Blocked || status == state.NeedsOwner) && len(places) < maxListed || status == state.InProgress
-		if all || len(v.Units) <= maxListed || notable || i >= front-nearby && i < front+nearby {
+		needsOwner := status == state.Blocked || status == state.NeedsOwner
+		notable := status == state.InProgress || (needsOwner && len(places) < maxListed)
+		nearTheWork := i >= front-nearby && i < front+nearby
+		if all || notable || nearTheWork {
 			places = append(places, i)
 		}
 	}
 	return places
 }
 
-func (v View) unit(w io.Writer, u *state.Unit, idWidth int, style Style) {
-	const statusWidth = len(state.NeedsOwner)
-	margin := strings.Repeat(" ", idWidth+4)
+// firstUnfinished is the place of the first unit that agents still have to do, or the end.
+func (v View) firstUnfinished() int {
+	for i := range v.Units {
+		if status := v.Units[i].Status; status == state.Pending || status == state.InProgress {
+			return i
+		}
+	}
+	return len(v.Units)
+}
+
+// writeUnit prints a unit's line and what stands below it. On a narrow terminal, its facts go below too.
+func (v View) writeUnit(w io.Writer, u *state.Unit, idWidth int, style Style) {
+	const (
+		statusWidth = len(state.NeedsOwner)
+		narrowWidth = 72
+	)
 	title := Line(u.Title)
-	facts, narrow := v.facts(u), style.Width > 0 && style.Width < 72
-	if narrow {
-		margin = "    "
-	}
-	if facts != "" && !narrow {
-		title = style.fit(title, len(margin)+statusWidth+min(len(facts), style.Width/2)+4) + "  (" + facts + ")"
-	}
+	facts := v.facts(u)
 	status := fmt.Sprintf("%-*s", statusWidth, u.Status)
-	if narrow {
+	margin := strings.Repeat(" ", idWidth+4)
+	below := v.details(u)
+	if style.Width > 0 && style.Width < narrowWidth {
 		status = string(u.Status)
+		margin = "    "
+		if facts != "" {
+			below = slices.Insert(below, 0, facts)
+		}
+	} else if facts != "" {
+		factsWidth := min(len(facts), style.Width/2) + 4
+		title = style.fit(title, len(margin)+statusWidth+factsWidth) + "  (" + facts + ")"
 	}
-	fmt.Fprintf(w, "  %-*s  %s  %s\n", idWidth, Line(u.ID), style.paint(statusColor(u.Status), status), style.fit(title, idWidth+len(status)+6))
-	below := func(text string) { fmt.Fprintln(w, margin+style.paint(faint, style.fit(Line(text), len(margin)))) }
-	if narrow && facts != "" {
-		below(facts)
+	title = style.fit(title, idWidth+len(status)+6)
+	fmt.Fprintf(w, "  %-*s  %s  %s\n", idWidth, Line(u.ID), style.paint(statusColor(u.Status), status), title)
+	for _, text := range below {
+		fmt.Fprintln(w, margin+style.paint(faint, style.fit(Line(text), len(margin))))
 	}
+}
+
+// details are what a unit is doing now, or else why it stands where it does.
+func (v View) details(u *state.Unit) (lines []string) {
 	if a := v.AttemptAt(u.ID); a != nil {
-		below(fmt.Sprintf("└ %s, in %s", v.activity(a), v.Workspace(a.Slot)))
+		lines = append(lines, fmt.Sprintf("└ %s, in %s", v.activity(a), v.Workspace(a.Slot)))
 		for _, call := range v.Calls {
 			if call.Attempt == a.Serial {
-				below(fmt.Sprintf("  └ %s, up to %s", call.Role, dollars(call.CapUSD)))
+				lines = append(lines, fmt.Sprintf("  └ %s, up to %s", call.Role, dollars(call.CapUSD)))
 			}
 		}
-		return
+		return lines
 	}
 	past := u.History()
 	if past.Why != "" {
-		below(past.Why)
+		lines = append(lines, past.Why)
 	}
-	if cause, found := past.Cause(); found && !u.Status.Settled() && cause.Rule != state.RuleBlocked {
-		below(withLastOutput(cause))
+	cause, found := past.Cause()
+	if found && !u.Status.Settled() && cause.Rule != state.RuleBlocked {
+		lines = append(lines, withLastOutput(cause))
 	}
+	return lines
 }
 
 func withLastOutput(f state.Finding) string {
 	output := strings.TrimSpace(f.Output)
-	return strings.TrimSuffix(fmt.Sprintf("%s: %.200s", f.Message, output[strings.LastIndexByte(output, '\n')+1:]), ": ")
+	lastLine := output[strings.LastIndexByte(output, '\n')+1:]
+	return withDetail(f.Message, fmt.Sprintf("%.200s", lastLine))
 }
 
 // facts are how a unit was proven, or why it was not.
@@ -165,7 +199,8 @@ func (v View) facts(u *state.Unit) string {
 	if u.Proof != "" {
 		parts = append(parts, proofWords(u.Proof))
 	}
-	if u.Attempts > 1 || u.Attempts == 1 && u.Proof == "" {
+	provenAtOnce := u.Attempts == 1 && u.Proof != ""
+	if u.Attempts > 0 && !provenAtOnce {
 		parts = append(parts, counted(u.Attempts, "attempt"))
 	}
 	if u.CostUSD > 0 {
@@ -245,14 +280,15 @@ func statusColor(s state.Status) color {
 // Verdict tells a session how the unit that it handed in has fared.
 func Verdict(w io.Writer, u *state.Unit) {
 	past := u.History()
-	entry := Entry{Time: time.Now(), Unit: u.ID, Findings: past.Findings, Message: strings.TrimSuffix(string(u.Status)+": "+past.Why, ": ")}
+	entry := Entry{Time: time.Now(), Unit: u.ID, Findings: past.Findings, Message: withDetail(string(u.Status), past.Why)}
 	switch u.Status {
 	case state.Done:
 		entry.Message = "PASS: done, " + proofWords(u.Proof)
 	case state.Held:
 		entry.Message = "PASS: held until the new tests pass"
 	case state.InProgress:
-		entry.Message, entry.Findings = "goes on in its flow", nil
+		entry.Message = "goes on in its flow"
+		entry.Findings = nil
 	case state.Pending:
 		entry.Message = string(state.VerdictOn(past.Findings)) + ": sent back with these findings"
 	}

@@ -74,10 +74,28 @@ type RunningJSON struct {
 // RunJSON describes the run without its units.
 func (v View) RunJSON() RunJSON {
 	run := RunJSON{
-		ID: v.ID, State: v.Status.Phase, Reason: v.Status.Reason, Detail: v.Status.Detail, Until: v.Status.Until,
-		Checkout: v.Root, Plan: v.Plan, Branch: v.Branch, Base: v.Base, Tip: v.Tip, Done: v.Count(state.Done), Total: len(v.Units),
-		Ticks: v.Ticks, MaxTicks: v.Limits.Ticks, CostUSD: v.CostUSD, BudgetUSD: v.Limits.BudgetUSD, Jobs: v.Limits.Jobs,
-		Started: v.Started, Deadline: v.Limits.Deadline, Checks: v.Checks, Notes: v.Notes, StateDir: v.StateDir,
+		ID:        v.ID,
+		State:     v.Status.Phase,
+		Reason:    v.Status.Reason,
+		Detail:    v.Status.Detail,
+		Until:     v.Status.Until,
+		Checkout:  v.Root,
+		Plan:      v.Plan,
+		Branch:    v.Branch,
+		Base:      v.Base,
+		Tip:       v.Tip,
+		Done:      v.Count(state.Done),
+		Total:     len(v.Units),
+		Ticks:     v.Ticks,
+		MaxTicks:  v.Limits.Ticks,
+		CostUSD:   v.CostUSD,
+		BudgetUSD: v.Limits.BudgetUSD,
+		Jobs:      v.Limits.Jobs,
+		Started:   v.Started,
+		Deadline:  v.Limits.Deadline,
+		Checks:    v.Checks,
+		Notes:     v.Notes,
+		StateDir:  v.StateDir,
 	}
 	if cost, takes, ok := v.Forecast(); ok && v.Status.Phase.Active() {
 		run.Forecast = &ForecastJSON{v.CostUSD + cost, v.goesOn().Add(takes).UTC()}
@@ -89,20 +107,34 @@ func (v View) RunJSON() RunJSON {
 func (v View) JSON() StatusJSON {
 	units := make([]UnitJSON, len(v.Units))
 	for i := range v.Units {
-		u := &v.Units[i]
-		units[i] = UnitJSON{ID: u.ID, Title: u.Title, Status: u.Status, Attempts: u.Attempts, Commit: u.Commit,
-			Findings: []state.Finding{}, Proof: u.Proof, CostUSD: u.CostUSD}
-		if u.Past != nil {
-			units[i].Findings, units[i].Reason = append(units[i].Findings, u.Past.Findings...), u.Past.Why
-		}
-		switch u.Status {
-		case state.Held:
-			units[i].Status, units[i].Held = state.Pending, true
-		case state.InProgress:
-			units[i].Running = v.running(v.AttemptAt(u.ID))
-		}
+		units[i] = v.unitJSON(&v.Units[i])
 	}
-	return StatusJSON{v.RunJSON(), units}
+	return StatusJSON{Run: v.RunJSON(), Units: units}
+}
+
+func (v View) unitJSON(u *state.Unit) UnitJSON {
+	unit := UnitJSON{
+		ID:       u.ID,
+		Title:    u.Title,
+		Status:   u.Status,
+		Attempts: u.Attempts,
+		Commit:   u.Commit,
+		Findings: []state.Finding{},
+		Proof:    u.Proof,
+		CostUSD:  u.CostUSD,
+	}
+	if u.Past != nil {
+		unit.Findings = append(unit.Findings, u.Past.Findings...)
+		unit.Reason = u.Past.Why
+	}
+	switch u.Status {
+	case state.Held:
+		unit.Status = state.Pending
+		unit.Held = true
+	case state.InProgress:
+		unit.Running = v.running(v.AttemptAt(u.ID))
+	}
+	return unit
 }
 
 func (v View) running(a *state.Attempt) *RunningJSON {

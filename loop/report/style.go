@@ -81,7 +81,8 @@ func dollars(usd float64) string { return fmt.Sprintf("$%.2f", usd) }
 
 // span is a length of time with no more precision than a reader wants.
 func span(d time.Duration) string {
-	switch d = max(d, 0).Round(time.Second); {
+	d = max(d, 0).Round(time.Second)
+	switch {
 	case d >= time.Hour:
 		d = d.Round(time.Minute)
 		return strings.TrimSuffix(fmt.Sprintf("%dh%02dm", int(d.Hours()), int(d.Minutes())%60), "00m")
@@ -107,4 +108,23 @@ func few(items []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 	}
 	return strings.Join(items, ", ")
+}
+
+// atMost is the first so many items.
+func atMost[T any](n int, items []T) []T { return items[:min(len(items), n)] }
+
+// withDetail is "text: detail", or only the text.
+func withDetail(text, detail string) string {
+	if detail == "" {
+		return text
+	}
+	return text + ": " + detail
+}
+
+// withLabel is "label: text", or only the text.
+func withLabel(label, text string) string {
+	if label == "" {
+		return text
+	}
+	return label + ": " + text
 }

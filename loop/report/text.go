@@ -10,8 +10,9 @@ import (
 // direction overrides show as a replacement character.
 func Plain(text string) string {
 	return strings.Map(func(r rune) rune {
+		printableASCII := r >= ' ' && r <= '~'
 		switch {
-		case r == '\n' || r == '\t' || r >= ' ' && r <= '~':
+		case printableASCII || r == '\n' || r == '\t':
 			return r
 		case r == '\r':
 			return -1
