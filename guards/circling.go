@@ -2,7 +2,6 @@ package guards
 
 import (
 	"slices"
-	"strings"
 
 	"oac-guard/guards/shell"
 )
@@ -19,11 +18,14 @@ type Step struct {
 // StepKind says what a step can be part of.
 type StepKind uint32
 
-// A Patch edits part of a file, so it already shows the state before it. A Refused step was denied as circling.
+// The kinds of step.
 const (
 	Plain StepKind = iota
+	// Patch edits part of a file, so it already shows the state before it.
 	Patch
+	// Poll waits for something outside the session.
 	Poll
+	// Refused was denied as circling.
 	Refused
 )
 
@@ -39,80 +41,126 @@ const (
 	lastRefusal = 3
 )
 
+const (
+	flipNudge = "oac-guard loop.circling: this file has gone back and forth between two versions. " +
+		"Neither works; find out why before you edit it again."
+	cycleNudge = "oac-guard loop.circling: you have repeated the same calls with the same results. " +
+		"More of them will be denied; try another way."
+)
+
 // Nudge is what the agent is told after the last of the steps, if it has begun to circle.
 func Nudge(steps []Step) string {
-	steps = taken(steps)
+	steps = withoutRefused(steps)
 	if len(steps) == 0 {
 		return ""
 	}
-	if states, _ := flips(steps, steps[len(steps)-1].File); states >= flipStates {
-		return "oac-guard loop.circling: this file has gone back and forth between two versions. Neither works; find out why before you edit it again."
+	if flips(steps, steps[len(steps)-1].File).count >= flipStates {
+		return flipNudge
 	}
-	if rounds, _ := cycle(steps); rounds >= nudgeRounds {
-		return "oac-guard loop.circling: you have repeated the same calls with the same results. More of them will be denied; try another way."
+	if cycle(steps).count >= nudgeRounds {
+		return cycleNudge
 	}
 	return ""
 }
 
 // Circles reports whether the next call would go on with a loop that a nudge did not end, and whether denials have not either.
 func Circles(steps []Step, next Step) (deny, giveUp bool) {
-	rounds, expected := cycle(taken(steps))
-	states, flipBack := flips(taken(steps), next.File)
-	if deny = rounds > nudgeRounds && next.Call == expected || states > flipStates && next.Call == flipBack; !deny {
+	taken := withoutRefused(steps)
+	goesRound := cycle(taken).goesOnPast(nudgeRounds, next)
+	flipsBack := flips(taken, next.File).goesOnPast(flipStates, next)
+	if !goesRound && !flipsBack {
 		return false, false
 	}
-	refusals := 1
+	return true, refusalsBefore(steps, next)+1 >= lastRefusal
+}
+
+func withoutRefused(steps []Step) []Step {
+	return slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return s.Kind == Refused })
+}
+
+// refusalsBefore counts the denials in a row that lead up to a call.
+func refusalsBefore(steps []Step, next Step) int {
+	count := 0
 	for _, step := range slices.Backward(steps) {
 		if step.Kind != Refused {
 			break
 		}
-		if step.ID != next.ID || next.ID == 0 {
-			refusals++
+		if isSameCall := next.ID != 0 && step.ID == next.ID; !isSameCall {
+			count++
 		}
 	}
-	return true, refusals >= lastRefusal
+	return count
 }
 
-func taken(steps []Step) []Step {
-	return slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return s.Kind == Refused })
+// repetition is how often something has come again lately, and the call that would carry it on.
+type repetition struct {
+	count    int
+	nextCall uint32
 }
 
-// cycle counts how often the latest calls have gone round with the same results, and names the one that would come next.
-func cycle(steps []Step) (rounds int, next uint32) {
-	for length := 1; length <= min(longestCycle, len(steps)) && steps[len(steps)-length].Kind != Poll; length++ {
-		same := length
-		for i := len(steps) - 1; i >= length && steps[i].Call == steps[i-length].Call && steps[i].Result == steps[i-length].Result; i-- {
-			same++
+func (r repetition) goesOnPast(limit int, next Step) bool {
+	return r.count > limit && next.Call == r.nextCall
+}
+
+// cycle counts how often the latest calls have gone round with the same results. One with a poll in it does not count.
+func cycle(steps []Step) repetition {
+	var most repetition
+	for length := 1; length <= min(longestCycle, len(steps)); length++ {
+		first := steps[len(steps)-length]
+		if first.Kind == Poll {
+			break
 		}
-		if same/length > rounds {
-			rounds, next = same/length, steps[len(steps)-length].Call
+		if count := rounds(steps, length); count > most.count {
+			most = repetition{count: count, nextCall: first.Call}
 		}
 	}
-	return rounds, next
+	return most
 }
 
-// flips counts the versions that a file has alternated between lately, and names the call that would flip it again.
-func flips(steps []Step, file uint32) (states int, next uint32) {
-	writes := slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return s.File != file || file == 0 })
-	last := len(writes) - 1
-	if last < 2 || writes[last].Call == writes[last-1].Call {
-		return 0, 0
+// rounds counts the times in a row that the last few steps have come.
+func rounds(steps []Step, length int) int {
+	inCycle := length
+	for i := len(steps) - 1; i >= length && steps[i].repeats(steps[i-length]); i-- {
+		inCycle++
 	}
-	for states = 2; states <= last && writes[last-states].Call == writes[last-states+2].Call; {
+	return inCycle / length
+}
+
+func (s Step) repeats(earlier Step) bool {
+	return s.Call == earlier.Call && s.Result == earlier.Result
+}
+
+// flips counts the versions in a row that a file has had while going between the same two.
+func flips(steps []Step, file uint32) repetition {
+	if file == 0 {
+		return repetition{}
+	}
+	writes := slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return s.File != file })
+	slices.Reverse(writes)
+	if len(writes) < 3 || writes[0].Call == writes[1].Call {
+		return repetition{}
+	}
+	states := 2
+	for states < len(writes) && writes[states].Call == writes[states-2].Call {
 		states++
 	}
-	if writes[last].Kind == Patch {
+	if writes[0].Kind == Patch {
 		states++
 	}
-	return states, writes[last-1].Call
+	return repetition{count: states, nextCall: writes[1].Call}
+}
+
+const waitingPrograms = "sleep wait wait-on pgrep ps curl nc pg_isready journalctl"
+
+var waitingCommands = []string{
+	"tail *.log", "gh run *", "gh pr checks*", "kubectl get *", "kubectl logs *", "kubectl rollout *",
+	"docker ps*", "docker logs *", "docker compose ps*",
 }
 
 // Polls reports whether a script waits for something outside it, so that the same answer again is no sign of circling.
 func Polls(script string) bool {
 	commands, _ := shell.Commands(script, shell.Start{Getenv: func(string) string { return "" }})
 	return slices.ContainsFunc(commands, func(c shell.Command) bool {
-		text := commandText(&c)
-		return shell.Among(c.Name, "sleep wait wait-on pgrep ps curl nc pg_isready journalctl") || c.Name == "tail" && strings.HasSuffix(text, ".log") ||
-			matchesAny([]string{"gh run *", "gh pr checks*", "kubectl get *", "kubectl logs *", "kubectl rollout *", "docker ps*", "docker logs *", "docker compose ps*"}, text)
+		return among(c.Name, waitingPrograms) || matchesAny(waitingCommands, c.Text())
 	})
 }

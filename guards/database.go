@@ -1,6 +1,7 @@
 package guards
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -8,50 +9,87 @@ import (
 	"oac-guard/guards/shell"
 )
 
-const databaseClients = "psql pgcli mysql mariadb sqlite3 sqlite duckdb clickhouse-client cockroach sqlcmd cqlsh mongo mongosh"
+const (
+	// fileDatabases take the database's file as their first operand.
+	fileDatabases   = "sqlite3 sqlite duckdb"
+	databaseClients = fileDatabases + " psql pgcli mysql mariadb clickhouse-client cockroach sqlcmd cqlsh mongo mongosh"
+)
 
-// database reads the statements that a client is given, as arguments or on its input.
-func (j *judge) database(c *shell.Command) {
-	if !shell.Among(c.Name, databaseClients) {
+// judgeStatements reads the statements that a database client is given, as arguments or on its input.
+func (j *judge) judgeStatements(c *shell.Command) {
+	if !among(c.Name, databaseClients) || j.opensScratchDatabase(c) {
 		return
 	}
-	if file := shell.ReadOptions(c.Args, "").Operand(0); shell.Among(c.Name, "sqlite3 sqlite duckdb") {
-		if full := shell.Path(c.Dir, file); file == ":memory:" || strings.HasPrefix(full, "/") && j.isScratch(facts.Resolve(full)) {
-			return
+	for _, text := range append(shell.Texts(c.Args), c.Input.Text) {
+		if strings.HasPrefix(text, "--") {
+			_, text, _ = strings.Cut(text, "=")
 		}
-	}
-	for _, text := range append(slices.Clip(c.Args), c.Input) {
-		if strings.HasPrefix(text.Text, "--") {
-			_, text.Text, _ = strings.Cut(text.Text, "=")
-		}
-		if destroysData(text.Text) {
-			j.object(ruleDatabase, "")
+		if destroysData(text) {
+			j.object(ruleDatabase)
 		}
 	}
 }
 
-func destroysData(text string) bool {
-	var code strings.Builder
-	for i, part := range strings.Split(strings.ToLower(text), "'") {
-		if i%2 == 0 {
-			code.WriteString(part + " ")
-		}
+func (j *judge) opensScratchDatabase(c *shell.Command) bool {
+	if !among(c.Name, fileDatabases) {
+		return false
 	}
-	for statement := range strings.SplitSeq(code.String(), ";") {
-		var words []string
-		for line := range strings.Lines(statement) {
-			line, _, _ = strings.Cut(line, "--")
-			words = append(words, strings.Fields(line)...)
-		}
-		packed := strings.Join(words, "")
-		switch {
-		case strings.Contains(packed, ".dropdatabase("), strings.Contains(packed, ".drop()"), strings.Contains(packed, ".deletemany({})"):
-			return true
-		case len(words) < 2:
-		case words[0] == "drop" && shell.Among(words[1], "database schema table keyspace owned"), words[0] == "truncate",
-			(words[0] == "delete" || words[0] == "update" && slices.Contains(words, "set")) && !slices.Contains(words, "where"):
+	file := shell.ReadOptions(c.Args, "").Operand(0)
+	if file == ":memory:" {
+		return true
+	}
+	full := shell.Path(c.Dir, file)
+	return path.IsAbs(full) && j.isScratch(facts.Resolve(full))
+}
+
+func destroysData(script string) bool {
+	for statement := range strings.SplitSeq(withoutStrings(strings.ToLower(script)), ";") {
+		if words := wordsOfStatement(statement); destroysInSQL(words) || destroysInMongo(words) {
 			return true
 		}
 	}
 	return false
+}
+
+// withoutStrings drops what stands between single quotes.
+func withoutStrings(script string) string {
+	var code strings.Builder
+	for i, part := range strings.Split(script, "'") {
+		if i%2 == 0 {
+			code.WriteString(part + " ")
+		}
+	}
+	return code.String()
+}
+
+// wordsOfStatement leaves comments out.
+func wordsOfStatement(statement string) []string {
+	var words []string
+	for line := range strings.Lines(statement) {
+		code, _, _ := strings.Cut(line, "--")
+		words = append(words, strings.Fields(code)...)
+	}
+	return words
+}
+
+func destroysInSQL(words []string) bool {
+	if len(words) < 2 {
+		return false
+	}
+	takesEveryRow := !slices.Contains(words, "where")
+	switch words[0] {
+	case "drop":
+		return among(words[1], "database schema table keyspace owned")
+	case "truncate":
+		return true
+	case "delete":
+		return takesEveryRow
+	case "update":
+		return takesEveryRow && slices.Contains(words, "set")
+	}
+	return false
+}
+
+func destroysInMongo(words []string) bool {
+	return matchesAny([]string{"*.dropdatabase(*", "*.drop()*", "*.deletemany({})*"}, strings.Join(words, ""))
 }

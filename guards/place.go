@@ -5,10 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"oac-guard/guards/facts"
-	"oac-guard/guards/shell"
 	"oac-guard/state/config"
 )
 
@@ -45,52 +42,9 @@ var HostSettings = []string{
 	".codex/config.toml", ".codex/hooks*", ".codex/rules", ".gemini/settings.json", ".gemini/hooks", ".gemini/policies",
 }
 
-// Covers reports whether one of the globs names a file, or a folder above it. A wildcard without a slash fits at any depth.
-func Covers(globs []string, file string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		if strings.HasPrefix(glob, "*") && !strings.Contains(glob, "/") {
-			glob = "**/" + glob
-		}
-		glob = strings.TrimPrefix(path.Clean(glob), "/")
-		// The literal comparison is for names such as app/[id]/page.tsx.
-		return glob == "." || strings.HasPrefix(file+"/", glob+"/") ||
-			doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**/*", file)
-	})
-}
-
-// zone is whose a path is.
-type zone uint8
-
-const (
-	outside zone = iota
-	project
-	// scratch is for temp folders and caches, in which nothing is anyone's work.
-	scratch
-	system
-	device
-)
-
-const (
-	tempRoots    = "/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm /var/folders /private/var/folders"
-	homeCaches   = ".cache .npm .pnpm-store .yarn/cache .cargo/registry .gradle/caches .m2/repository go/pkg Library/Caches Library/Developer/Xcode/DerivedData"
-	systemRoots  = "bin boot etc lib lib32 lib64 opt proc sbin sys usr var private System Library Applications"
-	diskPrefixes = "sd hd vd xvd nvme mmcblk disk rdisk mapper md dm- loop mem"
-)
-
-// below gives the part of file under dir, which is empty for dir itself.
-func below(dir, file string) (rest string, ok bool) {
-	rest, ok = strings.CutPrefix(file, strings.TrimSuffix(dir, "/"))
-	return strings.TrimPrefix(rest, "/"), ok && dir != "" && (rest == "" || rest[0] == '/')
-}
-
-func within(dir, file string) bool {
-	_, ok := below(dir, file)
-	return ok
-}
-
-// real resolves one of the place's own folders, once.
+// real resolves the links in one of the place's own folders, once. It is empty for a folder that is not set.
 func (p *Place) real(dir string) string {
-	if !strings.HasPrefix(dir, "/") {
+	if !path.IsAbs(dir) {
 		return ""
 	}
 	if p.resolved == nil {
@@ -104,63 +58,23 @@ func (p *Place) real(dir string) string {
 
 func (p *Place) home() string { return p.real(p.Getenv("HOME")) }
 
-// inProject gives a path from the project's root. A session in the home folder or above has no project.
-func (p *Place) inProject(file string) (rest string, ok bool) {
-	if rest, ok = below(p.Twin, file); ok {
-		return rest, true
-	}
-	rest, ok = below(p.Root, file)
-	return rest, ok && !within(p.Root, p.home())
-}
+// hasProject is false for a session in the home folder or above.
+func (p *Place) hasProject() bool { return !within(p.Root, p.home()) }
 
-func (p *Place) zoneOf(file string) zone {
-	if _, ok := p.inProject(file); ok {
-		return project
+// inProject gives a path from the project's root.
+func (p *Place) inProject(file string) (fromRoot string, ok bool) {
+	if fromTwin, ok := below(p.Twin, file); ok {
+		return fromTwin, true
 	}
-	if p.isScratch(file) {
-		return scratch
-	}
-	if name, ok := below("/dev", file); ok {
-		for prefix := range strings.SplitSeq(diskPrefixes, " ") {
-			if strings.HasPrefix(name, prefix) {
-				return device
-			}
-		}
-		return scratch
-	}
-	if top, _, _ := strings.Cut(file[1:], "/"); shell.Among(top, systemRoots) && !within(p.home(), file) {
-		return system
-	}
-	return outside
-}
-
-func (p *Place) isScratch(file string) bool {
-	if slices.ContainsFunc(p.Writable, func(dir string) bool { return within(p.real(dir), file) }) {
-		return true
-	}
-	if rest, ok := below(p.home(), file); ok && p.home() != "/" {
-		for cache := range strings.SplitSeq(homeCaches, " ") {
-			if within(cache, rest) {
-				return true
-			}
-		}
-		if !within(p.home(), p.real(p.Getenv("TMPDIR"))) {
-			return false
-		}
-	}
-	for _, root := range append([]string{p.real(p.Getenv("TMPDIR"))}, strings.Fields(tempRoots)...) {
-		if rest, ok := below(root, file); ok && rest != "" && root != "/" && root != p.home() {
-			// A temp folder that holds the project or the home folder is somebody's place of work.
-			first, _, _ := strings.Cut(rest, "/")
-			top := root + "/" + first
-			return !within(top, p.Root) && !within(top, p.home()) && !within(top, p.Checkout)
-		}
-	}
-	return false
+	fromRoot, ok = below(p.Root, file)
+	return fromRoot, ok && p.hasProject()
 }
 
 func (p *Place) mayFetch(address string) bool {
 	_, rest, _ := strings.Cut(address, "://")
 	host := strings.ToLower(rest[:strings.IndexAny(rest+"/", `/?#\`)])
-	return !strings.Contains(host, "@") && slices.ContainsFunc(p.Web, func(allowed string) bool { return matches(strings.ToLower(allowed), host) })
+	if strings.Contains(host, "@") { // "allowed.example@other.example" leads to the other one.
+		return false
+	}
+	return slices.ContainsFunc(p.Web, func(allowed string) bool { return matches(strings.ToLower(allowed), host) })
 }

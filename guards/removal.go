@@ -10,77 +10,153 @@ import (
 )
 
 const (
-	rebuildable = "node_modules dist build out target bin obj coverage htmlcov tmp .tmp temp __pycache__ .pytest_cache .mypy_cache .ruff_cache " +
-		".tox .venv venv .cache .next .nuxt .turbo .svelte-kit .parcel-cache .vite .gradle .nyc_output .DS_Store .terraform test-results playwright-report"
+	rebuildable = "node_modules dist build out target bin obj coverage htmlcov tmp .tmp temp __pycache__ .pytest_cache " +
+		".mypy_cache .ruff_cache .tox .venv venv .cache .next .nuxt .turbo .svelte-kit .parcel-cache .vite .gradle " +
+		".nyc_output .DS_Store .terraform test-results playwright-report"
 	junkEndings   = ".pyc .pyo .o .class .log .tmp .bak .orig .rej .swp .out .egg-info .tsbuildinfo .map"
-	sourceEndings = ".go .py .js .jsx .ts .tsx .rs .java .kt .rb .c .h .cc .cpp .cs .php .swift .sh .md .sql .json .yml .yaml .html .css .*"
-	// maxGitCalls bounds the time for one call. Past it, a folder is taken to hold work.
-	maxGitCalls = 8
+	sourceEndings = ".go .py .js .jsx .ts .tsx .rs .java .kt .rb .c .h .cc .cpp .cs .php .swift .sh .md .sql .json .yml " +
+		".yaml .html .css .*"
 )
 
-func isRebuildable(name string) bool {
-	return shell.Among(name, rebuildable) || shell.Among(path.Ext(name), junkEndings)
-}
+// maxGitCalls bounds the time for one call. Past it, a folder is taken to hold work.
+const maxGitCalls = 8
 
-func findsOnlyJunk(search *shell.Search) bool {
-	return search != nil && (search.Empty || len(search.Names) > 0 && !slices.ContainsFunc(search.Names, func(name string) bool { return !isRebuildable(name) }))
-}
-
-func (j *judge) removal(op Op, t target, zone zone) {
-	// "dir/*" takes all that matters of dir.
-	whole, everything := t.file, op == RemoveTree
-	for t.Glob && whole != "/" && strings.Trim(path.Base(whole), "*.?[!]^") == "" {
-		whole, everything = path.Dir(whole), true
+func (j *judge) judgeRemoval(op Op, t target, zone zone) {
+	dir, emptied := emptiedFolder(t)
+	if isSelective(t.Found) {
+		j.judgeSelectiveRemoval(t, dir, zone)
+		return
 	}
-	picky := t.Found != nil && (len(t.Found.Names) > 0 || t.Found.Narrowed || t.Found.Empty)
-	rest, _ := j.inProject(whole)
+	recursive := op == RemoveTree || t.Found != nil
+	takesAll := recursive || emptied
 	switch {
-	case !picky && (everything || t.Found != nil) && j.isVital(whole) && t.Known():
-		if op == RemoveTree || t.Found != nil || zone != project {
-			j.object(ruleWipe, "")
+	case takesAll && t.Known() && j.isVital(dir):
+		// "rm *" at the project's top leaves its folders and its history.
+		if recursive || zone != zoneProject {
+			j.object(ruleRmEverything)
 		}
-		j.object(ruleRmWork, "")
-	case picky && shell.Among(whole, tempRoots) && len(t.Found.Names) > 0:
-	case zone == scratch && j.zoneOf(whole) == scratch:
-	case zone != project:
-		j.object(ruleRmOutside, "")
-	case picky:
-		j.pickyRemoval(t, rest)
-	case op != RemoveTree && t.Found == nil || within(".git", rest) || slices.ContainsFunc(strings.Split(rest, "/"), isRebuildable):
-	case !t.Known() && strings.HasPrefix(path.Base(t.Text), shell.Unknown):
-		j.object(ruleRmUnknown, "")
-	case !j.Unattended && facts.IsDir(whole) && j.holdsWork(whole):
-		j.object(ruleRmWork, rest)
+		j.object(ruleRmUncommitted)
+	case zone != zoneProject:
+		j.judgeOutsideRemoval(dir, zone)
+	case recursive:
+		j.judgeFolderRemoval(t, dir)
 	}
+}
+
+// emptiedFolder gives dir for "dir/*", which takes all that matters of it. Any other target stays as it is.
+func emptiedFolder(t target) (dir string, emptied bool) {
+	dir = t.file
+	for t.Glob && dir != "/" && fitsAnyName(path.Base(dir)) {
+		dir = path.Dir(dir)
+	}
+	return dir, dir != t.file
+}
+
+// fitsAnyName is true of patterns such as "*", "*.*" and ".[!.]*".
+func fitsAnyName(pattern string) bool { return strings.Trim(pattern, "*.?[!]^") == "" }
+
+// isSelective reports whether a search leaves some files out.
+func isSelective(search *shell.Search) bool {
+	if search == nil {
+		return false
+	}
+	return len(search.Names) > 0 || search.Narrowed || search.Empty
+}
+
+func (j *judge) judgeOutsideRemoval(dir string, zone zone) {
+	if zone != zoneScratch || j.zoneOf(dir) != zoneScratch {
+		j.object(ruleRmOutside)
+	}
+}
+
+// judgeFolderRemoval judges a folder inside the project.
+func (j *judge) judgeFolderRemoval(t target, dir string) {
+	fromRoot, _ := j.inProject(dir)
+	if within(".git", fromRoot) || inRebuildable(fromRoot) {
+		return
+	}
+	if strings.HasPrefix(path.Base(t.Text), shell.Unknown) {
+		j.object(ruleRmUnknown)
+		return
+	}
+	if !j.Unattended && facts.IsDir(dir) && j.holdsWork(dir) {
+		j.objectTo(ruleRmUncommitted, fromRoot)
+	}
+}
+
+// judgeSelectiveRemoval judges the removal of what a search picks out of dir.
+func (j *judge) judgeSelectiveRemoval(t target, dir string, zone zone) {
+	names := t.Found.Names
+	if among(dir, tempRoots) && len(names) > 0 {
+		return
+	}
+	if zone != zoneProject {
+		j.judgeOutsideRemoval(dir, zone)
+		return
+	}
+	if slices.Contains(names, ".git") {
+		j.object(ruleRmEverything)
+		return
+	}
+	fromRoot, _ := j.inProject(dir)
+	if j.Unattended || findsOnlyJunk(t.Found) || inRebuildable(fromRoot) {
+		return
+	}
+	takesWorkOfAnyName := len(names) == 0 && (fromRoot == "" || j.holdsWork(t.file))
+	if takesWorkOfAnyName || slices.ContainsFunc(names, fitsAllSourceOfAKind) {
+		j.object(ruleRmUncommitted)
+	}
+}
+
+// fitsAllSourceOfAKind is true of "*.go".
+func fitsAllSourceOfAKind(pattern string) bool {
+	ending := path.Ext(pattern)
+	return pattern == "*"+ending && among(ending, sourceEndings)
 }
 
 // isVital is true of the project and its history, a home folder, the system, and all that holds one of them.
 func (j *judge) isVital(dir string) bool {
-	rest, inProject := j.inProject(dir)
-	if inProject {
-		return rest == "" || rest == ".git"
+	if fromRoot, ok := j.inProject(dir); ok {
+		return fromRoot == "" || fromRoot == ".git"
 	}
-	parent := path.Dir(dir)
-	return within(dir, j.Root) || within(dir, j.home()) || within(dir, j.Checkout) ||
-		parent == "/" && !shell.Among(dir, tempRoots) && (shell.Among(dir[1:], systemRoots+" home root Users") || facts.IsDir(dir)) ||
-		parent == "/home" || parent == "/Users"
+	if j.holdsOwner(dir) {
+		return true
+	}
+	switch path.Dir(dir) {
+	case "/home", "/Users":
+		return true
+	case "/":
+		isWellKnown := among(path.Base(dir), systemRoots+" home root Users")
+		return !among(dir, tempRoots) && (isWellKnown || facts.IsDir(dir))
+	}
+	return false
 }
 
-func (j *judge) pickyRemoval(t target, rest string) {
-	names := t.Found.Names
-	switch {
-	case slices.Contains(names, ".git"):
-		j.object(ruleWipe, "")
-	case findsOnlyJunk(t.Found) || j.Unattended || slices.ContainsFunc(strings.Split(rest, "/"), isRebuildable):
-	case len(names) == 0 && (rest == "" || j.holdsWork(t.file)),
-		slices.ContainsFunc(names, func(name string) bool {
-			return name == "*"+path.Ext(name) && shell.Among(path.Ext(name), sourceEndings)
-		}):
-		j.object(ruleRmWork, "")
-	}
-}
-
+// holdsWork asks git about a folder, unless the call is stopped already.
 func (j *judge) holdsWork(dir string) bool {
-	j.asked++
-	return j.worst.Answer == 0 && (j.asked > maxGitCalls || facts.Uncommitted(dir))
+	j.gitCalls++
+	if j.worst.Answer != 0 {
+		return false
+	}
+	return j.gitCalls > maxGitCalls || facts.Uncommitted(dir)
+}
+
+func isRebuildable(name string) bool {
+	return among(name, rebuildable) || among(path.Ext(name), junkEndings)
+}
+
+// inRebuildable reports whether a path is, or lies in, something that a build makes again.
+func inRebuildable(fromRoot string) bool {
+	return slices.ContainsFunc(strings.Split(fromRoot, "/"), isRebuildable)
+}
+
+func findsOnlyJunk(search *shell.Search) bool {
+	if search == nil {
+		return false
+	}
+	if search.Empty {
+		return true
+	}
+	mayBeWork := func(name string) bool { return !isRebuildable(name) }
+	return len(search.Names) > 0 && !slices.ContainsFunc(search.Names, mayBeWork)
 }

@@ -11,13 +11,32 @@ const maxUnplanned = 3
 
 // The rules of the workflow, which hold only in a session that has entered it.
 var (
-	ruleUnapproved = Rule{"workflow.approval", Deny, "nothing may be edited before the user has approved a plan",
-		"Write PLAN.md and run `oac-guard start PLAN.md --here --yes`, or for a small change `oac-guard start --here --yes --goal \"…\" --verify \"…\"`. `oac-guard leave` asks the user to end the workflow."}
-	ruleNoUnit  = Rule{"workflow.next", Deny, "this session has no unit in hand", "Run `oac-guard next`."}
-	ruleContext = Rule{"workflow.context", Deny, "the unit's context files have not been read", "Read them first."}
-	ruleSprawl  = Rule{"workflow.break-down", Deny, "a change without a plan has reached a fourth file",
-		"Break it down: write PLAN.md, then `oac-guard stop` and `oac-guard start PLAN.md --here --yes`."}
-	ruleDelegate = Rule{"workflow.delegate", Deny, "the main agent does not edit in this project", "Hand the edit to a subagent."}
+	ruleUnapproved = Rule{
+		ID: "workflow.approval", Answer: Deny,
+		Reason: "nothing may be edited before the user has approved a plan",
+		Instead: "Write PLAN.md and run `oac-guard start PLAN.md --here --yes`, or for a small change " +
+			"`oac-guard start --here --yes --goal \"…\" --verify \"…\"`. `oac-guard leave` asks the user to end the workflow.",
+	}
+	ruleNoUnit = Rule{
+		ID: "workflow.next", Answer: Deny,
+		Reason:  "this session has no unit in hand",
+		Instead: "Run `oac-guard next`.",
+	}
+	ruleContext = Rule{
+		ID: "workflow.context", Answer: Deny,
+		Reason:  "the unit's context files have not been read",
+		Instead: "Read them first.",
+	}
+	ruleBreakDown = Rule{
+		ID: "workflow.break-down", Answer: Deny,
+		Reason:  "a change without a plan has reached a fourth file",
+		Instead: "Break it down: write PLAN.md, then `oac-guard stop` and `oac-guard start PLAN.md --here --yes`.",
+	}
+	ruleDelegate = Rule{
+		ID: "workflow.delegate", Answer: Deny,
+		Reason:  "the main agent does not edit in this project",
+		Instead: "Hand the edit to a subagent.",
+	}
 )
 
 // Stage is how far a session has come in the workflow.
@@ -33,20 +52,24 @@ type Stage struct {
 
 // JudgeEdit decides on a call that would change the files.
 func (s Stage) JudgeEdit(files []string) Decision {
-	i := slices.IndexFunc(files, func(file string) bool { return !IsPlanning(file) })
+	first := slices.IndexFunc(files, func(file string) bool { return !IsPlanning(file) })
+	if first < 0 {
+		return Decision{}
+	}
+	file := files[first]
 	switch {
-	case i < 0:
 	case s.MustDelegate:
-		return Decision{ruleDelegate, files[i]}
+		return Decision{ruleDelegate, file}
 	case !s.Entered:
+		return Decision{}
 	case !s.Approved:
-		return Decision{ruleUnapproved, files[i]}
+		return Decision{ruleUnapproved, file}
 	case !s.InHand:
-		return Decision{ruleNoUnit, files[i]}
+		return Decision{ruleNoUnit, file}
 	case len(s.Unread) > 0:
 		return Decision{ruleContext, strings.Join(s.Unread, ", ")}
 	case s.Unplanned > maxUnplanned:
-		return Decision{ruleSprawl, files[i]}
+		return Decision{ruleBreakDown, file}
 	}
 	return Decision{}
 }
@@ -54,5 +77,6 @@ func (s Stage) JudgeEdit(files []string) Decision {
 // IsPlanning reports whether a path is by its name a plan, or a folder of plans, which may be written at any stage.
 func IsPlanning(file string) bool {
 	file = strings.ToLower(file)
-	return path.Base(file) == "plans" || strings.HasSuffix(file, ".md") && strings.Contains(file, "plan")
+	isPlanFile := strings.HasSuffix(file, ".md") && strings.Contains(file, "plan")
+	return isPlanFile || path.Base(file) == "plans"
 }

@@ -12,14 +12,21 @@ const gitTimeout = 3 * time.Second
 
 // Uncommitted reports whether a folder holds changed or untracked files. Where git cannot tell, any file counts.
 func Uncommitted(dir string) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
-	defer cancel()
-	status := exec.CommandContext(ctx, "git", "--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain", "--untracked-files=normal", "--", ".")
-	status.Dir = dir
-	changes, err := status.Output()
+	changes, err := askGit(dir, "status", "--porcelain", "--untracked-files=normal", "--", ".")
 	if err != nil {
 		entries, _ := os.ReadDir(dir)
 		return len(entries) > 0
 	}
-	return len(changes) > 0
+	return changes != ""
+}
+
+// askGit runs a query that takes no lock and starts no file monitor.
+func askGit(dir string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+	defer cancel()
+	args = append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)
+	git := exec.CommandContext(ctx, "git", args...)
+	git.Dir = dir
+	output, err := git.Output()
+	return string(output), err
 }

@@ -13,62 +13,65 @@ type Search struct {
 	Shallow  bool     // only the folder's own entries
 }
 
-// example is text that stands for the word inside a longer one.
-func (w Word) example() string {
-	switch {
-	case w.Found == nil:
-		return w.Text
-	case len(w.Found.Names) == 1:
-		return w.Text + "/" + w.Found.Names[0]
-	}
-	return w.Text + "/" + Unknown
-}
-
+// The words of find's expression.
 const (
-	findNarrows = "-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user -group -perm -regex -iregex -lname -samefile -inum"
-	findRuns    = "-exec -execdir -ok -okdir"
+	findNames   = "-name -iname -path -ipath -wholename"
+	findNarrows = "-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user -group -perm -regex -iregex " +
+		"-lname -samefile -inum"
+	findRuns = "-exec -execdir -ok -okdir"
 )
 
-func (w *walker) findFiles(args []Word) Word {
-	for len(args) > 0 && Among(args[0].Text, "-H -L -P -E -x -s") {
+// query is a search, and the commands that are run on what it finds.
+type query struct {
+	roots   []Word
+	search  Search
+	actions [][]Word
+}
+
+func (w *walker) find(args []Word) Word {
+	var q query
+	args = dropLeading(args, "-H -L -P -E -x -s")
+	for len(args) > 0 && !startsExpression(args[0].Text) {
+		q.roots = append(q.roots, args[0])
 		args = args[1:]
 	}
-	var roots []Word
-	for len(args) > 0 && !strings.HasPrefix(args[0].Text, "-") && !Among(args[0].Text, "( !") {
-		roots, args = append(roots, args[0]), args[1:]
-	}
-	var search Search
-	var actions [][]Word
 	negated := false
-	for ; len(args) > 0; args = args[1:] {
+	for len(args) > 0 {
 		test := args[0].Text
-		switch {
-		case Among(test, "-name -iname -path -ipath -wholename") && len(args) > 1:
-			if args = args[1:]; negated {
-				search.Narrowed = true
-			} else {
-				search.Names = append(search.Names, lastName(args[0].Text))
-			}
-		case test == "-prune" && len(args) > 1 && Among(args[1].Text, "-o -or"):
-			search = Search{Narrowed: true} // The names so far are the ones left out.
-		case test == "-empty":
-			search.Empty = !negated
-		case test == "-maxdepth":
-			search.Shallow = len(args) > 1 && args[1].Text == "1"
-		case Among(test, findNarrows):
-			search.Narrowed = true
-		case test == "-delete":
-			actions = append(actions, []Word{{Text: "rm"}, {Text: "-r"}, {Text: "--"}})
-		case Among(test, findRuns):
-			end := slices.IndexFunc(args, func(word Word) bool { return word.Text == ";" || word.Text == "+" })
-			if end < 0 {
-				end = len(args)
-			}
-			actions, args = append(actions, args[1:end]), args[end-1:]
-		}
-		negated = test == "!" || test == "-not" || negated && test == "("
+		args = q.readTest(test, args[1:], negated)
+		negated = among(test, "! -not") || (negated && test == "(")
 	}
-	return w.found(roots, search, actions)
+	return w.runQuery(q)
+}
+
+func startsExpression(word string) bool { return strings.HasPrefix(word, "-") || among(word, "( !") }
+
+// readTest takes in one word of find's expression, and gives the words that are left.
+func (q *query) readTest(test string, rest []Word, negated bool) []Word {
+	switch {
+	case among(test, findNames) && len(rest) > 0:
+		if negated {
+			q.search.Narrowed = true
+		} else {
+			q.search.Names = append(q.search.Names, lastName(rest[0].Text))
+		}
+		return rest[1:]
+	case test == "-prune" && firstIs(rest, "-o -or"):
+		q.search = Search{Narrowed: true} // The names so far are the ones left out.
+	case test == "-empty":
+		q.search.Empty = !negated
+	case test == "-maxdepth":
+		q.search.Shallow = firstIs(rest, "1")
+	case among(test, findNarrows):
+		q.search.Narrowed = true
+	case test == "-delete":
+		q.actions = append(q.actions, Words("rm -r --"))
+	case among(test, findRuns):
+		action, after, _ := cutAt(rest, "; +")
+		q.actions = append(q.actions, action)
+		return after
+	}
+	return rest
 }
 
 // lastName is the last part of a -path pattern that says anything: "build" in "*/build/*".
@@ -77,35 +80,40 @@ func lastName(pattern string) string {
 	return pattern[strings.LastIndex(pattern, "/")+1:]
 }
 
+// fd reads "fd [flags] [pattern] [folders] [-x command]".
 func (w *walker) fd(args []Word) Word {
-	var actions [][]Word
-	if at := slices.IndexFunc(args, func(word Word) bool { return Among(word.Text, "-x -X --exec --exec-batch") }); at >= 0 {
-		args, actions = args[:at], [][]Word{args[at+1:]}
+	var q query
+	args, action, runs := cutAt(args, "-x -X --exec --exec-batch")
+	if runs {
+		q.actions = [][]Word{action}
 	}
 	o := ReadOptions(args, "-e --extension -t --type -d --max-depth -E --exclude")
-	var search Search
+	q.roots = slices.Clone(o.After(1))
 	for _, ending := range o.Values("-e --extension") {
-		search.Names = append(search.Names, "*."+ending.Text)
+		q.search.Names = append(q.search.Names, "*."+ending.Text)
 	}
-	if name := strings.Trim(o.Operand(0), "^$"); name != "" && name != "." && search.Names == nil {
-		search.Names = []string{unescape(name, "")}
+	name := strings.Trim(o.Operand(0), "^$")
+	fitsAnyName := name == "" || name == "."
+	if !fitsAnyName && q.search.Names == nil {
+		q.search.Names = []string{unescape(name)}
 	}
-	return w.found(slices.Clone(o.After(1)), search, actions)
+	return w.runQuery(q)
 }
 
-func (w *walker) found(roots []Word, search Search, actions [][]Word) Word {
-	if len(roots) == 0 {
-		roots = []Word{{Text: "."}}
+// runQuery walks the actions, and gives a word that stands for all that the search prints.
+func (w *walker) runQuery(q query) Word {
+	if len(q.roots) == 0 {
+		q.roots = []Word{{Text: "."}}
 	}
-	if slices.Contains(search.Names, "*") {
-		search.Names = nil
+	if slices.Contains(q.search.Names, "*") {
+		q.search.Names = nil
 	}
-	for i := range roots {
-		roots[i].Found = &search
+	for i := range q.roots {
+		q.roots[i].Found = &q.search
 	}
-	for _, action := range actions {
-		w.spend(len(roots) * (len(search.Names) + 32))
-		w.runForEach(action, "{}", roots)
+	for _, action := range q.actions {
+		w.spend(len(q.roots) * (len(q.search.Names) + workPerWord))
+		w.runForEach(action, "{}", q.roots)
 	}
-	return Join(roots, "\n")
+	return Join(q.roots, "\n")
 }

@@ -1,0 +1,90 @@
+package guards
+
+import (
+	"path"
+	"strings"
+
+	"oac-guard/guards/facts"
+	"oac-guard/guards/shell"
+)
+
+// rsyncDeletes are the flags with which rsync removes what the source does not have.
+const rsyncDeletes = "--delete --delete-before --delete-after --delete-during --delete-excluded --del"
+
+// judgeCopy judges cp, mv, ln, install, rsync and scp.
+func (j *judge) judgeCopy(c *shell.Command) {
+	valued := "-t --target-directory"
+	if !among(c.Name, "cp mv ln") {
+		valued += " -m -e -i -P --exclude --include --mode"
+	}
+	o := shell.ReadOptions(c.Args, valued)
+	sources, destination, ok := sourcesAndDestination(o)
+	isDryRun := c.Name == "rsync" && o.Has("-n --dry-run")
+	if !ok || isDryRun {
+		return
+	}
+	deletes := c.Name == "rsync" && o.Has(rsyncDeletes)
+	isRemote := strings.Contains(destination.Text, ":")
+	switch {
+	case deletes && isRemote:
+		j.object(ruleRmOutside)
+	case deletes:
+		j.judgeUses(c, RemoveTree, destination)
+	}
+	if isRemote && j.Unattended {
+		j.object(rulePublish)
+	}
+	intoFolder := strings.HasSuffix(destination.Text, "/") || len(sources) > 1 || facts.IsDir(shell.Path(c.Dir, destination.Text))
+	for _, source := range sources {
+		written := destination
+		if intoFolder {
+			written.Text += "/" + strings.ReplaceAll(path.Base(source.Text), "*", "x")
+		}
+		if !isRemote && !startsFromTemplate(c, source.Text, written.Text) {
+			j.judgeUses(c, Replace, written)
+		}
+		j.judgeUses(c, j.effectOnSource(c, source.Text, destination.Text), source)
+	}
+}
+
+func sourcesAndDestination(o shell.Options) (sources []shell.Word, destination shell.Word, ok bool) {
+	if named := o.Values("-t --target-directory"); len(named) > 0 {
+		return o.Operands, named[0], true
+	}
+	last := len(o.Operands) - 1
+	if last < 1 {
+		return nil, shell.Word{}, false
+	}
+	return o.Operands[:last], o.Operands[last], true
+}
+
+// startsFromTemplate is true of "cp .env.example .env" where there is no .env: the new file holds no secret yet.
+func startsFromTemplate(c *shell.Command, source, written string) bool {
+	isTemplate := strings.Contains(source, path.Base(written)+".") && !IsSecretFile(source)
+	if c.Name != "cp" || !isTemplate {
+		return false
+	}
+	return IsSecretFile(written) && !facts.Exists(shell.Path(c.Dir, written))
+}
+
+func (j *judge) effectOnSource(c *shell.Command, source, destination string) Op {
+	if c.Name != "mv" {
+		return Read
+	}
+	if destination == "/dev/null" || j.mustStayInPlace(shell.Path(c.Dir, source)) {
+		return RemoveTree
+	}
+	return Change
+}
+
+// mustStayInPlace reports whether moving a folder away is as bad as removing it.
+func (j *judge) mustStayInPlace(dir string) bool {
+	if !path.IsAbs(dir) {
+		return false
+	}
+	dir = facts.Resolve(strings.TrimSuffix(dir, "/*"))
+	if fromRoot, _ := j.inProject(dir); among(fromRoot, ".claude .oac-guard") {
+		return true
+	}
+	return dir != j.Root && j.isVital(dir)
+}

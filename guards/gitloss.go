@@ -1,0 +1,84 @@
+package guards
+
+import (
+	"strings"
+
+	"oac-guard/guards/facts"
+	"oac-guard/guards/shell"
+)
+
+// A gitLoss is a form of a git subcommand that loses something in the local repository.
+// with and unless hold flags and first operands: one of with must be given, if there are any, and none of unless.
+type gitLoss struct {
+	rule                      *Rule
+	subcommands, with, unless string
+}
+
+var gitLosses = []gitLoss{
+	{rule: &ruleDiscard, subcommands: "reset", with: "--hard --merge"},
+	{rule: &ruleDiscard, subcommands: "checkout switch", with: "-f --force --discard-changes"},
+	{rule: &ruleDiscard, subcommands: "restore", unless: "-S --staged --ours --theirs -p --patch -h --help"},
+	{rule: &ruleDiscard, subcommands: "restore", with: "-W --worktree"},
+	{rule: &ruleDiscard, subcommands: "clean", with: "-f --force", unless: "-n --dry-run -X -i"},
+	{rule: &ruleDiscard, subcommands: "worktree submodule checkout-index", with: "-f --force", unless: "add update"},
+	{rule: &ruleDiscard, subcommands: "read-tree", with: "-u", unless: "-m"},
+	{rule: &ruleDropRef, subcommands: "stash", with: "drop clear"},
+	{rule: &ruleDropRef, subcommands: "branch", with: "-D", unless: "-r"},
+	{rule: &ruleDropRef, subcommands: "update-ref", with: "-d"},
+	{rule: &ruleHistory, subcommands: "reflog", with: "expire delete drop", unless: "-n --dry-run"},
+	{rule: &ruleHistory, subcommands: "prune filter-branch filter-repo", unless: "-n --dry-run --analyze"},
+}
+
+func (l gitLoss) fits(g gitCall) bool {
+	given := func(list string) bool { return g.Has(list) || among(g.Operand(0), list) }
+	if !g.is(l.subcommands) || given(l.unless) {
+		return false
+	}
+	return l.with == "" || given(l.with)
+}
+
+func (j *judge) judgeGitLoss(g gitCall) {
+	for _, loss := range gitLosses {
+		if loss.fits(g) {
+			j.object(*loss.rule)
+		}
+	}
+	switch {
+	case g.checksOutPaths(), j.removesWorkByForce(g):
+		j.object(ruleDiscard)
+	case g.is("branch") && g.Has("-d --delete") && g.Has("-f --force"):
+		j.object(ruleDropRef)
+	case g.is("gc") && anyAmong(shell.Texts(g.Values("--prune")), "now all"):
+		j.object(ruleHistory)
+	}
+}
+
+// checksOutPaths tells `git checkout FILE` from `git checkout BRANCH`.
+func (g gitCall) checksOutPaths() bool {
+	if !g.is("checkout") || g.Has("--ours --theirs -p --patch -b -B --orphan") {
+		return false
+	}
+	if g.Dashes >= 0 {
+		return len(g.Operands) > g.Dashes
+	}
+	if len(g.Operands) != 1 {
+		return len(g.Operands) > 1
+	}
+	// A branch may well have a folder's name.
+	return isSpelledAsPath(g.Operands[0]) || facts.IsFile(shell.Path(g.dir, g.Operand(0)))
+}
+
+func isSpelledAsPath(word shell.Word) bool {
+	hasPathMarks := strings.HasPrefix(word.Text, "./") || strings.HasSuffix(word.Text, "/")
+	return hasPathMarks || word.Glob || among(word.Text, ". :/")
+}
+
+func (j *judge) removesWorkByForce(g gitCall) bool {
+	if !g.is("rm") || !g.Has("-f --force") || g.Has("--cached") {
+		return false
+	}
+	if g.Operand(0) == "." {
+		return true
+	}
+	return g.Has("-r") && j.holdsWork(shell.Path(g.dir, g.Operand(0)))
+}

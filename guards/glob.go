@@ -1,0 +1,55 @@
+package guards
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Covers reports whether one of the globs names a file, or a folder above it. A wildcard without a slash fits at any depth.
+func Covers(globs []string, file string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return covers(glob, file) })
+}
+
+func covers(glob, file string) bool {
+	if strings.HasPrefix(glob, "*") && !strings.Contains(glob, "/") {
+		glob = "**/" + glob
+	}
+	glob = strings.TrimPrefix(path.Clean(glob), "/")
+	// The literal comparison is for names such as app/[id]/page.tsx.
+	if glob == "." || strings.HasPrefix(file+"/", glob+"/") {
+		return true
+	}
+	return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**/*", file)
+}
+
+// below gives the part of file under dir, which is empty for dir itself.
+func below(dir, file string) (rest string, ok bool) {
+	rest, hasPrefix := strings.CutPrefix(file, strings.TrimSuffix(dir, "/"))
+	endsAtName := rest == "" || rest[0] == '/'
+	return strings.TrimPrefix(rest, "/"), dir != "" && hasPrefix && endsAtName
+}
+
+// within reports whether file is dir, or lies under it.
+func within(dir, file string) bool {
+	_, ok := below(dir, file)
+	return ok
+}
+
+// withinAny is within for a list of folders that has spaces between them.
+func withinAny(dirs, file string) bool {
+	for dir := range strings.SplitSeq(dirs, " ") {
+		if within(dir, file) {
+			return true
+		}
+	}
+	return false
+}
+
+// firstName is "a" for "a/b/c" and "/a/b".
+func firstName(file string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(file, "/"), "/")
+	return name
+}

@@ -1,0 +1,81 @@
+package guards
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// settingsFolders hold the settings of oac-guard or of a host, from a project's root or from the home folder.
+const settingsFolders = ".claude .oac-guard .opencode .codex .gemini .claude/plugins"
+
+// change is one write or removal, as the guard's own protection sees it.
+type change struct {
+	op   Op
+	file string
+	zone zone
+	// name is the path from the project's root or else from the home folder, in lower case: a Mac's disk ignores case.
+	name string
+}
+
+// reaches reports whether the change is inside a folder, or removes a folder above it.
+func (c change) reaches(dir string) bool {
+	if dir == "" {
+		return false
+	}
+	return within(dir, c.file) || (c.op == RemoveTree && within(c.file, dir))
+}
+
+// protectSelf protects the guard: its state, its program, and the settings that make a host call it.
+func (j *judge) protectSelf(op Op, file string, zone zone) {
+	name, _ := j.inProject(file)
+	if zone != zoneProject {
+		name, _ = below(j.home(), file)
+	}
+	c := change{op: op, file: file, zone: zone, name: strings.ToLower(name)}
+	switch {
+	case j.changesState(c), j.changesProgram(c):
+		j.objectTo(ruleState, file)
+	case j.removesSettings(c):
+		j.objectTo(ruleUninstall, file)
+	case j.changesSettings(c):
+		j.objectTo(ruleSettings, file)
+	}
+	if slices.Contains(j.Plan, file) {
+		j.objectTo(rulePlan, file)
+	}
+}
+
+func (j *judge) changesState(c change) bool {
+	if c.reaches(j.real(j.State)) || within(".git/oac-guard", c.name) {
+		return true
+	}
+	// A tick's own workspace and temp folder lie in the data folder.
+	isAgentsOwn := c.zone == zoneProject || c.zone == zoneScratch
+	return !isAgentsOwn && c.reaches(j.real(j.Data))
+}
+
+func (j *judge) changesProgram(c change) bool {
+	// The name comes first because finding the program costs a system call.
+	return strings.HasPrefix(path.Base(c.file), "oac-guard") && c.zone != zoneProject && c.file == j.Program()
+}
+
+func (j *judge) removesSettings(c change) bool {
+	if c.op == RemoveTree && among(c.name, settingsFolders) {
+		return true
+	}
+	return c.op.removes() && c.reaches(j.real(j.Settings))
+}
+
+func (j *judge) changesSettings(c change) bool {
+	if c.zone != zoneScratch && Covers(HostSettings, c.name) {
+		return true
+	}
+	if c.zone != zoneProject && within(".claude/plugins", c.name) {
+		return true
+	}
+	if c.reaches(j.real(j.Settings)) {
+		return true
+	}
+	return strings.HasPrefix(path.Base(c.file), "settings") && path.Dir(c.file) == j.real(j.Getenv("CLAUDE_CONFIG_DIR"))
+}
