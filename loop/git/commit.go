@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,22 +12,69 @@ import (
 	"oac-guard/state"
 )
 
+// Entry is a file in a tree. One with no ID is absent.
+type Entry struct {
+	Path string
+	Mode filemode.FileMode
+	ID   string
+}
+
+func entryOf(path, octalMode, id string) Entry {
+	mode, _ := filemode.New(octalMode) // git prints no other kind.
+	return Entry{Path: path, Mode: mode, ID: id}
+}
+
 // Commit makes a commit of a tree. With no parent it is a root.
 func (r *Repo) Commit(tree, parent, message string) (string, error) {
-	args := []string{"commit-tree", "--no-gpg-sign", tree}
-	if parent != "" {
-		args = append(args, "-p", parent)
+	commit, err := r.commitTree(tree, message, parent)
+	if err != nil {
+		return "", err
 	}
-	return r.do(call{args: args, stdin: message})
+	return commit, r.hold(commit)
+}
+
+func (r *Repo) hold(commit string) error {
+	if r.Holder == "" {
+		return nil
+	}
+	return r.keep(r.Holder, commit, "--create-reflog")
+}
+
+// commitTree makes a commit that nothing holds.
+func (r *Repo) commitTree(tree, message string, parents ...string) (string, error) {
+	args := append([]string{"commit-tree", "--no-gpg-sign", tree}, parentOptions(parents)...)
+	return r.do(call{args: args, stdin: strings.NewReader(message), settings: settings{inUTF8}})
+}
+
+// inUTF8 is true of every message that oac-guard writes or reads, whatever the owner's own are in.
+var inUTF8 = setting{"i18n.commitEncoding", "UTF-8"}
+
+func parentOptions(parents []string) []string {
+	var options []string
+	for _, parent := range parents {
+		if parent != "" {
+			options = append(options, "-p", parent)
+		}
+	}
+	return options
 }
 
 // EmptyRoot makes a first commit for a repository that has none.
 func (r *Repo) EmptyRoot() (string, error) {
-	tree, err := r.git("mktree")
+	tree, err := r.EmptyTree()
 	if err != nil {
 		return "", err
 	}
 	return r.Commit(tree, "", "Start the repository\n")
+}
+
+// EmptyTree is the ID of the tree with no files.
+func (r *Repo) EmptyTree() (string, error) { return r.git("mktree") }
+
+// Tree is the ID of a commit's tree, or "" if there is no such commit.
+func (r *Repo) Tree(commit string) string {
+	tree, _ := r.git("rev-parse", "--quiet", "--verify", commit+"^{tree}")
+	return tree
 }
 
 // Replay puts the change of one commit on top of another. Where the two conflict, the files hold conflict markers.
@@ -37,85 +85,102 @@ func (r *Repo) Replay(work state.Work, onto, message string) (commit string, con
 	if work.Base == onto {
 		return work.Commit, nil, nil
 	}
-	// merge-tree finds the merge base by itself, so give it a side whose only parent is the right one.
-	ours, err := r.Commit(onto+"^{tree}", work.Base, "base\n")
+	tree, conflicts, err := r.ApplyTo(onto, work)
 	if err != nil {
 		return "", nil, err
 	}
-	out, err := r.git("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, work.Commit)
+	if tree == r.Tree(onto) {
+		return onto, conflicts, nil
+	}
+	commit, err = r.Commit(tree, onto, message)
+	return commit, conflicts, err
+}
+
+// ApplyTo is the tree of onto with the work's change, and the paths where the two conflict.
+func (r *Repo) ApplyTo(onto string, work state.Work) (tree string, conflicts []string, err error) {
+	// merge-tree finds the merge base by itself, so give it a side whose only parent is the right one.
+	ours, err := r.commitTree(onto+"^{tree}", "base\n", work.Base)
+	if err != nil {
+		return "", nil, err
+	}
+	return r.MergeTrees(ours, work.Commit)
+}
+
+// MergeTrees is the tree that merging two commits gives, and the paths where they conflict.
+func (r *Repo) MergeTrees(ours, theirs string) (tree string, conflicts []string, err error) {
+	out, err := r.git("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
 	if err != nil && !saidNo(err) {
 		return "", nil, err
 	}
 	result := fields(out)
 	if len(result) == 0 {
-		return "", nil, fmt.Errorf("cannot merge %s: %w", work.Commit, err)
+		return "", nil, fmt.Errorf("cannot merge %s: %w", theirs, err)
 	}
-	if same, _ := r.git("rev-parse", onto+"^{tree}"); same == result[0] {
-		return onto, result[1:], nil
+	if err != nil && len(result) == 1 {
+		// Some conflicts, such as a folder that was split in two, lie in no one file.
+		return result[0], []string{"a renamed folder"}, nil
 	}
-	commit, err = r.Commit(result[0], onto, message)
-	return commit, result[1:], err
-}
-
-// Entry is a file in a tree. One with no ID is absent.
-type Entry struct {
-	Path string
-	Mode filemode.FileMode
-	ID   string
+	return result[0], result[1:], nil
 }
 
 // Store writes content to the repository as `git add` would for a file at path, and gives its ID.
 func (r *Repo) Store(path string, data []byte) (string, error) {
-	return r.do(call{args: []string{"hash-object", "-w", "--stdin", "--path", path}, stdin: string(data)})
+	return r.do(call{args: []string{"hash-object", "-w", "--stdin", "--path", path}, stdin: bytes.NewReader(data)})
+}
+
+// Content is a stored file as a checkout would write it.
+func (r *Repo) Content(file Entry) ([]byte, error) {
+	var data bytes.Buffer
+	_, err := r.do(call{args: []string{"cat-file", "--filters", "--path=" + file.Path, file.ID}, stdout: &data})
+	return data.Bytes(), err
 }
 
 // Edit gives the tree of a commit with some entries replaced or removed.
 func (r *Repo) Edit(commit string, entries []Entry) (tree string, err error) {
-	scratch, err := os.MkdirTemp("", "oac-index-")
+	scratch, err := r.newScratchIndex()
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	index := filepath.Join(scratch, "index")
-	var edits strings.Builder
-	for _, e := range entries {
-		if e.ID == "" {
-			e.Mode, e.ID = filemode.Empty, strings.Repeat("0", len(commit))
-		}
-		fmt.Fprintf(&edits, "%s %s\t%s\x00", e.Mode, e.ID, e.Path)
-	}
-	if _, err := r.do(call{args: []string{"read-tree", commit}, index: index}); err != nil {
+	defer scratch.remove()
+	if _, err := scratch.git("read-tree", commit); err != nil {
 		return "", err
 	}
-	if _, err := r.do(call{args: []string{"update-index", "-z", "--index-info"}, index: index, stdin: edits.String()}); err != nil {
+	if _, err := scratch.do(setEntries(entries, formatOf(commit))); err != nil {
 		return "", err
 	}
-	return r.do(call{args: []string{"write-tree"}, index: index})
+	return scratch.git("write-tree")
 }
 
-// Entries lists the files at or below a path in a commit.
-func (r *Repo) Entries(commit, path string) (entries []Entry, err error) {
-	out, err := r.git("ls-tree", "-r", "-z", "--full-tree", commit, "--", path)
+// scratchIndex stands in for the checkout's own index, which stays as it is.
+type scratchIndex struct {
+	repo *Repo
+	dir  string
+}
+
+func (r *Repo) newScratchIndex() (scratchIndex, error) {
+	dir, err := os.MkdirTemp("", "oac-index-")
+	return scratchIndex{repo: r, dir: dir}, err
+}
+
+func (s scratchIndex) file() string { return filepath.Join(s.dir, "index") }
+
+func (s scratchIndex) remove() { _ = os.RemoveAll(s.dir) }
+
+func (s scratchIndex) git(args ...string) (string, error) { return s.do(call{args: args}) }
+
+func (s scratchIndex) do(c call) (string, error) {
+	c.index = s.file()
+	return s.repo.do(c)
+}
+
+// Entries lists the files at or below some paths in a commit.
+func (r *Repo) Entries(commit string, paths ...string) ([]Entry, error) {
+	out, err := r.git(append([]string{"ls-tree", "-r", "-z", "--full-tree", commit, "--"}, paths...)...)
+	var entries []Entry
 	for _, line := range fields(out) {
 		meta, path, _ := strings.Cut(line, "\t")
-		parts := strings.Fields(meta)
-		entries = append(entries, Entry{Path: path, Mode: modeOf(parts[0]), ID: parts[2]})
+		parts := strings.Fields(meta) // mode, kind, ID
+		entries = append(entries, entryOf(path, parts[0], parts[2]))
 	}
 	return entries, err
-}
-
-// Message is a commit's message.
-func (r *Repo) Message(commit string) (string, error) {
-	return r.git("log", "-1", "--no-show-signature", "--format=%B", commit)
-}
-
-// Since lists the commits that head has and base lacks.
-func (r *Repo) Since(base, head string) ([]string, error) {
-	out, err := r.git("rev-list", head, "^"+base, "--")
-	return strings.Fields(out), err
-}
-
-func modeOf(octal string) filemode.FileMode {
-	mode, _ := filemode.New(octal)
-	return mode
 }

@@ -1,16 +1,13 @@
 package git
 
 import (
-	"bufio"
-	"cmp"
-	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"strconv"
 	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"oac-guard/state"
 )
@@ -18,149 +15,163 @@ import (
 // Change is one file before and after. Either side may be absent.
 type Change struct{ Old, New Entry }
 
+// Path is the file's new path, or its old one if it was removed.
+func (c Change) Path() string {
+	if c.New.Path == "" {
+		return c.Old.Path
+	}
+	return c.New.Path
+}
+
 // Diff is what a commit changed.
 type Diff struct {
 	Changes []Change
 	Size    state.DiffSize
 }
 
+// Paths names each changed file once.
+func (d Diff) Paths() []string {
+	paths := make([]string, len(d.Changes))
+	for i, change := range d.Changes {
+		paths[i] = change.Path()
+	}
+	return paths
+}
+
 // Diff compares two commits, and follows renames.
-func (r *Repo) Diff(work state.Work) (diff Diff, err error) {
+func (r *Repo) Diff(work state.Work) (Diff, error) {
 	if !work.Changed() {
-		return diff, nil
+		return Diff{}, nil
 	}
 	out, err := r.git("diff-tree", "-r", "-z", "-M", "--raw", "--shortstat", "--ignore-submodules=none", work.Base, work.Commit)
+	changes, summary := parseChanges(out)
+	size := parseSummary(summary)
+	size.Files = len(changes)
+	return Diff{Changes: changes, Size: size}, err
+}
+
+// Changes compares two commits or trees path by path. A rename is a removal and an addition.
+func (r *Repo) Changes(from, to string) ([]Change, error) {
+	out, err := r.git("diff-tree", "-r", "-z", "--no-renames", "--raw", "--ignore-submodules=none", from, to)
+	changes, _ := parseChanges(out)
+	return changes, err
+}
+
+// parseChanges reads git's raw format, and gives what follows it.
+func parseChanges(out string) (changes []Change, after string) {
 	rest := fields(out)
 	for len(rest) > 1 && strings.HasPrefix(rest[0], ":") {
 		meta := strings.Fields(rest[0][1:]) // old mode, new mode, old ID, new ID, status
-		change := Change{Entry{rest[1], modeOf(meta[0]), meta[2]}, Entry{rest[1], modeOf(meta[1]), meta[3]}}
+		path := rest[1]
 		rest = rest[2:]
+		change := Change{Old: entryOf(path, meta[0], meta[2]), New: entryOf(path, meta[1], meta[3])}
 		switch meta[4][0] {
 		case 'A':
 			change.Old = Entry{}
 		case 'D':
 			change.New = Entry{}
 		case 'R':
-			change.New.Path, rest = rest[0], rest[1:]
+			change.New.Path = rest[0]
+			rest = rest[1:]
 		}
-		diff.Changes = append(diff.Changes, change)
+		changes = append(changes, change)
 	}
-	diff.Size.Files = len(diff.Changes)
-	for part := range strings.SplitSeq(strings.Join(rest, ""), ",") {
-		number, what, _ := strings.Cut(strings.TrimSpace(part), " ")
-		if n, _ := strconv.Atoi(number); strings.HasPrefix(what, "insertion") {
-			diff.Size.Added = n
-		} else if strings.HasPrefix(what, "deletion") {
-			diff.Size.Removed = n
-		}
-	}
-	return diff, err
+	return changes, strings.Join(rest, "")
 }
 
-// WritePatch writes the whole diff, after a table of its files, to a file. The attributes are the checkout's,
-// so that a candidate cannot hide a file by calling it binary.
+// parseSummary reads "2 files changed, 3 insertions(+), 1 deletion(-)".
+func parseSummary(summary string) state.DiffSize {
+	var size state.DiffSize
+	for part := range strings.SplitSeq(summary, ",") {
+		digits, what, _ := strings.Cut(strings.TrimSpace(part), " ")
+		number, _ := strconv.Atoi(digits) // An empty summary counts nothing.
+		switch {
+		case strings.HasPrefix(what, "insertion"):
+			size.Added = number
+		case strings.HasPrefix(what, "deletion"):
+			size.Removed = number
+		}
+	}
+	return size
+}
+
+// WritePatch writes the whole diff, after a table of its files, to a file. What changed within submodules follows.
+// The attributes are the checkout's, so that a candidate cannot hide a file by calling it binary.
 func (r *Repo) WritePatch(work state.Work, path string) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
-	cmd := r.command(ctx, call{args: []string{"diff-tree", "-r", "-M", "--patch", "--stat=200", "--no-ext-diff", "--no-textconv",
-		"--ignore-submodules=none", work.Base, work.Commit}})
-	cmd.Stdout = file
-	_, err = output(cmd, "diff-tree")
+	err = r.writePatch(file, work, "")
 	return errors.Join(err, file.Close())
 }
 
-// Objects reads many files through one git. Its first error stays, and Close gives it.
-type Objects struct {
-	repo *Repo
-	cmd  *exec.Cmd
-	ask  io.WriteCloser
-	out  *bufio.Reader
-	stop context.CancelFunc
-	err  error
-}
-
-// Objects must be closed.
-func (r *Repo) Objects() *Objects {
-	o := &Objects{repo: r}
-	o.err = o.start()
-	return o
-}
-
-// Read gives the object that name stands for, such as an ID or "commit:path", and its size.
-// The content is nil if there is no such file, or if it is larger than limit.
-func (o *Objects) Read(name string, limit int64) (data []byte, size int64) {
-	kind, _, size := o.request("info", name)
-	if kind != "blob" || size > limit {
-		return nil, size
+func (r *Repo) writePatch(to io.Writer, work state.Work, prefix string) error {
+	var seen gitlinkSpotter
+	args := []string{
+		"diff-tree", "-r", "-M", "--patch", "--stat=200", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none",
+		"--src-prefix=a/" + prefix, "--dst-prefix=b/" + prefix, work.Base, work.Commit,
 	}
-	if o.request("contents", name); o.err != nil {
-		return nil, size
-	}
-	data = make([]byte, size+1)
-	_, o.err = io.ReadFull(o.out, data)
-	return data[:size], size
-}
-
-// Has reports whether a commit has a file or a folder at path.
-func (o *Objects) Has(commit, path string) bool {
-	kind, _, _ := o.request("info", commit+":"+path)
-	return kind != ""
-}
-
-// Tree is the ID of a commit's tree.
-func (o *Objects) Tree(commit string) string {
-	_, id, _ := o.request("info", commit+"^{tree}")
-	return id
-}
-
-func (o *Objects) request(command, name string) (kind, id string, size int64) {
-	if o.err != nil || strings.Contains(name, "\n") {
-		return "", "", 0
-	}
-	if _, o.err = fmt.Fprintf(o.ask, "%s %s\n", command, name); o.err != nil {
-		return "", "", 0
-	}
-	var header string
-	if header, o.err = o.out.ReadString('\n'); strings.HasSuffix(header, " missing\n") {
-		return "", "", 0
-	}
-	_, _ = fmt.Sscan(header, &id, &kind, &size)
-	return kind, id, size
-}
-
-func (o *Objects) start() (err error) {
-	ctx, stop := context.WithCancel(context.Background())
-	o.cmd, o.stop = o.repo.command(ctx, call{args: []string{"cat-file", "--batch-command"}}), stop
-	if o.ask, err = o.cmd.StdinPipe(); err != nil {
+	if _, err := r.do(call{args: args, stdout: io.MultiWriter(to, &seen)}); err != nil || !seen.spotted {
 		return err
 	}
-	out, err := o.cmd.StdoutPipe()
+	moves, err := r.SubmoduleMoves(work.Base, work.Commit)
 	if err != nil {
 		return err
 	}
-	o.out = bufio.NewReader(out)
-	return o.cmd.Start()
-}
-
-// Close ends the git.
-func (o *Objects) Close() error {
-	o.stop()
-	_ = o.cmd.Wait() // It was just killed, or never started.
-	if o.err != nil {
-		return fmt.Errorf("git cat-file failed (it needs git 2.38 or later): %w", o.err)
+	for _, move := range moves {
+		if !move.Store.has(move.Work.Base) || !move.Store.has(move.Work.Commit) {
+			continue
+		}
+		if err := move.Store.writePatch(to, move.Work, prefix+move.Path+"/"); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// Paths names each changed file once.
-func (d Diff) Paths() []string {
-	paths := make([]string, len(d.Changes))
-	for i, c := range d.Changes {
-		paths[i] = cmp.Or(c.New.Path, c.Old.Path)
+// gitlinkSpotter notices a submodule in a patch as that goes by, so that other patches cost no second git.
+type gitlinkSpotter struct {
+	spotted bool
+	tail    string
+}
+
+func (s *gitlinkSpotter) Write(data []byte) (int, error) {
+	const mark = "\n+Subproject commit "
+	text := s.tail + string(data)
+	s.spotted = s.spotted || strings.Contains(text, mark)
+	s.tail = text[max(len(text)-len(mark), 0):]
+	return len(data), nil
+}
+
+// SubmoduleMove is a submodule that names another commit than before. The work of a new one has no base.
+type SubmoduleMove struct {
+	Path  string
+	Work  state.Work
+	Store *Repo
+}
+
+// SubmoduleMoves lists them between two commits. Each store gets the new commit, if oac-guard's own has it.
+func (r *Repo) SubmoduleMoves(from, to string) ([]SubmoduleMove, error) {
+	changes, err := r.Changes(from, to)
+	if err != nil {
+		return nil, err
 	}
-	return paths
+	modules := r.modulesIn(to + ":" + modulesFile)
+	var moves []SubmoduleMove
+	for _, change := range changes {
+		module, declared := modules[change.New.Path]
+		if !declared || change.New.Mode != filemode.Submodule {
+			continue
+		}
+		move := SubmoduleMove{Path: module.Path, Work: state.Work{Commit: change.New.ID}, Store: r.storeOf(module)}
+		if change.Old.Mode == filemode.Submodule {
+			move.Work.Base = change.Old.ID
+		}
+		if _, err := move.Store.obtain(change.New.ID, r.ownStore(module)); err != nil {
+			return nil, err
+		}
+		moves = append(moves, move)
+	}
+	return moves, nil
 }

@@ -1,139 +1,251 @@
 package git
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
 	"oac-guard/state"
-	"oac-guard/state/home"
 )
 
-// Folder is a copy of a commit's files that others may change. oac-guard's own index of it lies beside it, out of their reach.
+// Folder is a copy of a commit's files that others may change. What oac-guard knows of it lies beside it, out of their reach.
 type Folder struct {
 	Dir  string
 	repo *Repo
+	// records starts the paths of oac-guard's own files about the folder.
+	records string
+	// mayBeDamaged is set until the files have been compared with what the records say.
+	mayBeDamaged bool
+	// parent is set for a submodule, and address is where that is fetched from.
+	parent  *Folder
+	address string
 }
 
 // Folder is the one at dir, which Sync makes if need be.
-func (r *Repo) Folder(dir string) *Folder { return &Folder{dir, r} }
+func (r *Repo) Folder(dir string) *Folder { return &Folder{Dir: dir, repo: r, records: dir} }
 
-func (f *Folder) index() string { return f.Dir + ".index" }
+// Workspace is a Folder whose files will be committed. What happened to them while it lay idle is no agent's work,
+// so its first Sync looks at them.
+func (r *Repo) Workspace(dir string) *Folder {
+	folder := r.Folder(dir)
+	folder.mayBeDamaged = true
+	return folder
+}
 
-func excludesOf(index string) string { return strings.TrimSuffix(index, ".index") + ".exclude" }
+func (f *Folder) indexFile() string { return f.records + ".index" }
 
-// holds names the commit whose files the folder holds. It is absent while the folder is lent.
-func (f *Folder) holds() string { return f.Dir + ".holds" }
+func (f *Folder) excludeFile() string { return f.records + ".exclude" }
 
-func (f *Folder) git(args ...string) (string, error) {
+// holdsFile names the commit whose files the folder holds. It is absent while the folder is dirty.
+func (f *Folder) holdsFile() string { return f.records + ".holds" }
+
+// unreadFile is there while the folder has work that no commit holds.
+func (f *Folder) unreadFile() string { return f.records + ".unread" }
+
+func (f *Folder) git(args ...string) (string, error) { return f.do(call{args: args}) }
+
+func (f *Folder) do(c call) (string, error) {
 	// The slot's lock makes this the index's only user, so a lock on it is stale.
-	_ = os.Remove(f.index() + ".lock")
-	return f.repo.do(call{args: args, tree: f.Dir, index: f.index()})
+	_ = os.Remove(f.indexFile() + ".lock")
+	c.tree = f.Dir
+	c.index = f.indexFile()
+	c.settings = append(f.diskSettings(), setting{"core.excludesFile", f.excludeFile()})
+	c, err := f.repo.withOwnersFilters(c)
+	if err != nil {
+		return "", err
+	}
+	return f.repo.do(c)
+}
+
+// diskSettings describe the folder's own disk. The owner's describe that of their checkout, which may be NTFS under WSL.
+func (f *Folder) diskSettings() settings {
+	// The file was written without the bit, so a disk that shows it keeps no modes.
+	probe, err := os.Lstat(f.excludeFile())
+	keepsModes := strconv.FormatBool(err != nil || probe.Mode()&0o100 == 0)
+	return settings{
+		{"core.fileMode", keepsModes},
+		{"core.symlinks", keepsModes},
+		{"core.ignoreCase", strconv.FormatBool(f.ignoresCase())},
+		{"core.autocrlf", "false"},
+		{"core.eol", "native"},
+		{"core.trustctime", "true"},
+		{"core.checkStat", "default"},
+	}
+}
+
+func (f *Folder) ignoresCase() bool { return exists(f.records + ".EXCLUDE") }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // Exists reports whether the folder was made, and is still there.
 func (f *Folder) Exists() bool {
-	info, dirErr := os.Lstat(f.Dir)
-	_, indexErr := os.Stat(f.index())
-	return dirErr == nil && info.IsDir() && indexErr == nil
+	info, err := os.Lstat(f.Dir)
+	return err == nil && info.IsDir() && exists(f.indexFile())
 }
 
-// Sync makes the folder hold exactly the commit's files, and what git ignores.
+// MarkDirty notes that something else is about to write in the folder.
+func (f *Folder) MarkDirty() error { return os.RemoveAll(f.holdsFile()) }
+
+func (f *Folder) markClean(commit string) error {
+	f.mayBeDamaged = false
+	return os.WriteFile(f.holdsFile(), []byte(commit), 0o600)
+}
+
+// Sync makes the folder hold exactly the commit's files, with those of its submodules, and what git ignores.
 func (f *Folder) Sync(commit string) error {
-	if !f.Exists() {
-		return f.create(commit)
-	}
-	if at, _ := os.ReadFile(f.holds()); string(at) == commit {
+	if f.holds(commit) {
 		return nil
 	}
+	return f.layOut(commit)
+}
+
+func (f *Folder) holds(commit string) bool {
+	if !f.Exists() || readRegular(f.holdsFile()) != commit {
+		return false
+	}
+	if !f.mayBeDamaged {
+		return true
+	}
+	changed, err := f.Changed(commit)
+	return err == nil && len(changed) == 0
+}
+
+func (f *Folder) layOut(commit string) error {
 	if err := f.MarkDirty(); err != nil {
 		return err
+	}
+	isNew := !f.Exists()
+	if isNew {
+		if err := f.create(); err != nil {
+			return err
+		}
 	}
 	if _, err := f.git("read-tree", "--reset", "-u", commit); err != nil {
 		return err
 	}
-	if err := f.clean(); err != nil {
+	if err := f.syncSubmodules(formatOf(commit)); err != nil {
 		return err
 	}
-	return f.mark(commit)
+	if !isNew {
+		if err := f.removeUntracked(); err != nil {
+			return err
+		}
+	}
+	return f.markClean(commit)
 }
 
-func (f *Folder) mark(commit string) error { return os.WriteFile(f.holds(), []byte(commit), 0o600) }
-
-// MarkDirty notes that something else is about to write in the folder.
-func (f *Folder) MarkDirty() error { return os.RemoveAll(f.holds()) }
-
-// Untracked lists the files that are neither in the commit nor ignored. A folder of nothing else is one entry.
-func (f *Folder) Untracked() ([]string, error) {
-	out, err := f.git("ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
-	return fields(out), err
+// create starts the folder and its records anew. A submodule keeps the files that the set-up has put there.
+func (f *Folder) create() error {
+	if f.parent == nil {
+		if err := f.Remove(); err != nil {
+			return err
+		}
+	}
+	for _, dir := range []string{f.Dir, filepath.Dir(f.records)} {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+	}
+	if err := os.WriteFile(f.excludeFile(), f.repo.excludes(), 0o600); err != nil {
+		return err
+	}
+	return f.include()
 }
 
-// clean removes untracked files. A nested repository is set aside, as no snapshot holds its files.
-func (f *Folder) clean() error {
+// removeUntracked sets aside what no snapshot could take, such as a nested repository, and removes the rest.
+func (f *Folder) removeUntracked() error {
 	out, err := f.git("ls-files", "-z", "--others", "--exclude-standard")
-	if err != nil || out == "" {
+	if err != nil {
 		return err
 	}
+	unread := exists(f.unreadFile())
+	aside := fmt.Sprintf("%s%s%d", f.top().Dir, asideInfix, time.Now().UnixNano())
 	for _, path := range fields(out) {
-		if strings.HasSuffix(path, "/") {
-			aside := fmt.Sprintf("%s.aside-%d", f.Dir, time.Now().UnixNano())
-			if err := os.Rename(filepath.Join(f.Dir, path), aside); err != nil {
+		if unread || strings.HasSuffix(path, "/") {
+			if err := move(filepath.Join(f.Dir, path), filepath.Join(aside, path)); err != nil {
 				return err
 			}
 		}
+	}
+	if out == "" {
+		return nil
 	}
 	_, err = f.git("clean", "-fdq")
 	return err
 }
 
+// asideInfix follows a folder's name in those of the folders that were set aside from it.
+const asideInfix = ".aside-"
+
+func move(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	return os.Rename(from, to)
+}
+
+// top is the outermost folder, which is f unless that is a submodule.
+func (f *Folder) top() *Folder {
+	if f.parent == nil {
+		return f
+	}
+	return f.parent.top()
+}
+
 // Changed lists what differs from the commit that the folder was synced to. If nothing does, the next Sync to it is free.
 func (f *Folder) Changed(commit string) ([]string, error) {
 	out, err := f.git("ls-files", "-z", "--modified", "--others", "--exclude-standard")
-	if err != nil || out != "" {
-		return fields(out), err
+	if err != nil {
+		return nil, err
 	}
-	return nil, f.mark(commit)
+	changed := fields(out)
+	if len(changed) > 0 {
+		entries, err := readIndex(f.indexFile(), formatOf(commit))
+		if err != nil {
+			return nil, err
+		}
+		changed = slices.DeleteFunc(changed, func(path string) bool { return f.isUntouched(entries.find(path)) })
+	}
+	inside, err := f.changedInSubmodules()
+	changed = append(changed, inside...)
+	if err != nil || len(changed) > 0 {
+		return changed, err
+	}
+	return nil, f.markClean(commit)
 }
 
-// Snapshot is what an agent left in a folder.
-type Snapshot struct {
-	// Commit is the base itself when no file differs from it.
-	Commit string
-	// Unread is git's account of files that it could not take.
-	Unread string
-}
-
-// Snapshot commits the folder's files on top of base, whatever was done with its own git.
-func (f *Folder) Snapshot(base, message string) (s Snapshot, err error) {
-	_, err = f.git("add", "--all", "--ignore-errors")
-	if failed, ok := errors.AsType[*Error](err); ok && saidNo(err) {
-		s.Unread = failed.Stderr
-	} else if err != nil {
-		return s, err
+// isUntouched takes a second look at a file that git calls modified.
+func (f *Folder) isUntouched(entry Entry) bool {
+	info, err := os.Lstat(filepath.Join(f.Dir, entry.Path))
+	if err != nil {
+		return false
 	}
-	baseTree := make(chan string, 1)
-	go func() {
-		tree, _ := f.repo.git("rev-parse", base+"^{tree}")
-		baseTree <- tree
-	}()
-	tree, err := f.git("write-tree")
-	if s.Commit = base; tree != <-baseTree && err == nil {
-		s.Commit, err = f.repo.Commit(tree, base, message)
+	if entry.Mode == filemode.Submodule {
+		return info.IsDir() // Its files count, and not the HEAD of its git.
 	}
-	if err != nil || s.Unread != "" {
-		return s, err
-	}
-	return s, f.mark(s.Commit)
+	mode, _ := filemode.NewFromOSFileMode(info.Mode()) // What git cannot hold has no mode.
+	return mode == entry.Mode && asCheckedOut(f.Dir, entry, "", f.do)
 }
 
 // HandOver readies the folder for an agent: it holds the work's files, and its git shows them as changes to the base.
 func (f *Folder) HandOver(work state.Work) error {
-	if err := errors.Join(f.Sync(work.Commit), f.MarkDirty()); err != nil {
+	if err := f.Sync(work.Commit); err != nil {
+		return err
+	}
+	if err := f.MarkDirty(); err != nil {
+		return err
+	}
+	if err := f.handOverSubmodules(work); err != nil {
 		return err
 	}
 	// Back at the base, the index lets go of a file that an earlier attempt added and this one ignores.
@@ -142,27 +254,17 @@ func (f *Folder) HandOver(work state.Work) error {
 			return err
 		}
 	}
-	return f.Point(work.Base)
-}
-
-// Ignore keeps paths out of snapshots and safe from Sync.
-func (f *Folder) Ignore(paths []string) error {
-	file, err := os.OpenFile(excludesOf(f.index()), os.O_WRONLY|os.O_APPEND, 0)
-	if err != nil {
-		return err
-	}
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?")
-	for _, path := range paths {
-		if _, err = fmt.Fprintf(file, "/%s\n", literal.Replace(path)); err != nil {
-			break
-		}
-	}
-	return errors.Join(err, file.Close())
+	return f.pointOwnGit(work.Base)
 }
 
 // Remove deletes the folder and what oac-guard knows of it.
 func (f *Folder) Remove() error {
-	return errors.Join(f.MarkDirty(), os.RemoveAll(f.index()), RemoveTree(f.Dir))
+	for _, path := range []string{f.holdsFile(), f.indexFile(), f.submoduleRecords(), f.Dir} {
+		if err := RemoveTree(path); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // RemoveTree is os.RemoveAll, also for read-only folders such as Go's module cache.
@@ -177,33 +279,4 @@ func RemoveTree(dir string) error {
 		return nil
 	})
 	return os.RemoveAll(dir)
-}
-
-// byproducts are what tools leave behind. They are never an agent's work, even where no .gitignore says so.
-const byproducts = "node_modules/\n__pycache__/\n.pytest_cache/\n.mypy_cache/\n.ruff_cache/\n.venv/\n*.egg-info/\n.DS_Store\n"
-
-func (f *Folder) create(commit string) error {
-	if err := errors.Join(f.Remove(), os.MkdirAll(f.Dir, 0o700)); err != nil {
-		return err
-	}
-	if err := os.WriteFile(excludesOf(f.index()), f.repo.excludes(), 0o600); err != nil {
-		return err
-	}
-	if err := f.include(); err != nil {
-		return err
-	}
-	if _, err := f.git("read-tree", "--reset", "-u", commit); err != nil {
-		return err
-	}
-	return f.mark(commit)
-}
-
-// excludes are the owner's own patterns, and the byproducts.
-func (r *Repo) excludes() []byte {
-	path, _ := r.git("config", "--path", "core.excludesFile")
-	if path == "" {
-		path = filepath.Join(filepath.Dir(home.Config()), "git", "ignore")
-	}
-	patterns, _ := os.ReadFile(path)
-	return append(patterns, "\n"+byproducts...)
 }

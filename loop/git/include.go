@@ -11,7 +11,7 @@ import (
 // Included lists the checkout's ignored files that its .worktreeinclude names.
 func (r *Repo) Included() ([]string, error) {
 	list := filepath.Join(r.Root, ".worktreeinclude")
-	if _, err := os.Stat(list); err != nil {
+	if !exists(list) {
 		return nil, nil
 	}
 	named, err := r.git("ls-files", "-z", "--others", "--ignored", "--exclude-from="+list)
@@ -19,12 +19,15 @@ func (r *Repo) Included() ([]string, error) {
 		return nil, err
 	}
 	out, err := r.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+	if err != nil {
+		return nil, err
+	}
 	ignored := fields(out)
 	slices.Sort(ignored)
 	return slices.DeleteFunc(fields(named), func(path string) bool {
 		_, found := slices.BinarySearch(ignored, path)
 		return !found
-	}), err
+	}), nil
 }
 
 // include copies the files of Included. It follows links, so that none leads from the folder into the checkout.

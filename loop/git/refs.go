@@ -4,41 +4,63 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
 )
+
+// refPrefix starts the names of oac-guard's own refs.
+const refPrefix = "refs/oac-guard/"
+
+// RunRef is one of a run's own refs.
+func RunRef(run, name string) string { return refPrefix + run + "/" + name }
+
+// BranchRef is a branch's full name, which no tag can be taken for.
+func BranchRef(branch string) string { return plumbing.NewBranchReferenceName(branch).String() }
 
 // RefSafe turns any text into one part of a ref's name.
 func RefSafe(text string) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
-	name := strings.Join(words, "-")
-	return strings.TrimRight(name[:min(len(name), 48)], "-")
+	const maxLength = 48
+	isSeparator := func(r rune) bool { return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789", r) }
+	name := strings.Join(strings.FieldsFunc(strings.ToLower(text), isSeparator), "-")
+	return strings.TrimRight(name[:min(len(name), maxLength)], "-")
 }
 
 // FreeBranch is oac/<name>, with a suffix if that is taken.
 func (r *Repo) FreeBranch(name string) (string, error) {
-	out, err := r.git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/oac", "refs/heads/oac-*")
-	taken := "\n" + out + "\n"
+	out, err := r.git("for-each-ref", "--format=%(refname:lstrip=2)", BranchRef("oac"), BranchRef("oac-*"))
+	if err != nil {
+		return "", err
+	}
+	branches := strings.Split(out, "\n")
 	stem := "oac/" + name
 	// A branch named oac leaves no room for any below it.
-	if strings.Contains(taken, "\noac\n") {
+	if slices.Contains(branches, "oac") {
 		stem = "oac-" + name
 	}
 	branch := stem
-	for n := 2; strings.Contains(taken, "\n"+branch+"\n") || strings.Contains(taken, "\n"+branch+"/"); n++ {
+	isInTheWay := func(other string) bool { return other == branch || strings.HasPrefix(other, branch+"/") }
+	for n := 2; slices.ContainsFunc(branches, isInTheWay); n++ {
 		branch = fmt.Sprintf("%s-%d", stem, n)
 	}
-	return branch, err
+	return branch, nil
 }
-
-// RunRef is one of a run's own refs.
-func RunRef(run, name string) string { return "refs/oac-guard/" + run + "/" + name }
 
 // Keep points one of a run's own refs at a commit. The caller is the only writer of that ref,
 // so a lock on it was left by a git that was killed.
-func (r *Repo) Keep(ref, commit string) error {
+func (r *Repo) Keep(ref, commit string) error { return r.keep(ref, commit) }
+
+func (r *Repo) keep(ref, commit string, options ...string) error {
 	_ = os.Remove(filepath.Join(r.commonDir(), ref+".lock"))
-	_, err := r.git("update-ref", ref, commit)
+	if _, err := r.git(slices.Concat([]string{"update-ref"}, options, []string{ref, commit})...); err != nil {
+		return err
+	}
+	err := r.checkWhole(commit)
+	if err != nil {
+		_, _ = r.git("update-ref", "-d", ref) // It would break the owner's own git.
+	}
 	return err
 }
 
@@ -48,47 +70,79 @@ func (r *Repo) Resolve(revision string) string {
 	return commit
 }
 
+// published is where a run's tip and its branch stand.
+type published struct {
+	tip, branch string
+	// checkedOutIn is the working tree that is on the branch, if any.
+	checkedOutIn string
+}
+
 // Publish points the run's tip at a commit, and lets the branch follow. It says why when the branch stays behind.
 func (r *Repo) Publish(run, branch, tip string) (behind string, err error) {
-	tipRef, branchRef := RunRef(run, "tip"), "refs/heads/"+branch
-	out, err := r.git("for-each-ref", "--format=%(refname) %(objectname) %(worktreepath)", branchRef, tipRef)
+	tipRef := RunRef(run, "tip")
+	last, err := r.readPublished(tipRef, BranchRef(branch))
 	if err != nil {
 		return "", err
 	}
-	var lastTip, at, checkedOut string
-	for line := range strings.Lines(out) {
-		ref, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		if commit, where, _ := strings.Cut(rest, " "); ref == branchRef {
-			at, checkedOut = commit, where
-		} else if ref == tipRef {
-			lastTip = commit
-		}
-	}
+	movedByOthers := last.branch != "" && last.branch != last.tip
 	switch {
-	case at == tip:
-	case checkedOut != "":
-		behind = "it is checked out in " + checkedOut
-	case at != "" && at != lastTip && !r.Contains(tip, at):
+	case last.branch == tip:
+	case last.checkedOutIn != "":
+		behind = "it is checked out in " + last.checkedOutIn
+	case movedByOthers && !r.Contains(tip, last.branch):
 		behind = "it has commits that are not the run's"
 	default:
-		_ = os.Remove(filepath.Join(r.commonDir(), tipRef+".lock"))
-		dropStaleLock(filepath.Join(r.commonDir(), branchRef+".lock"))
-		updates := fmt.Sprintf("update %s %s\nupdate %s %s %s\n", tipRef, tip, branchRef, tip, at)
-		if _, err = r.do(call{args: []string{"update-ref", "-m", "oac-guard", "--stdin"}, stdin: updates}); err == nil {
+		err := r.moveTogether(tipRef, BranchRef(branch), last.branch, tip)
+		if err == nil {
 			return "", nil
 		}
 		behind = err.Error()
 	}
-	if lastTip == tip {
+	if last.tip == tip {
 		return behind, nil
 	}
 	return behind, r.Keep(tipRef, tip)
 }
 
-// Contains reports whether other is commit or one of its ancestors.
-func (r *Repo) Contains(commit, other string) bool {
-	_, err := r.git("merge-base", "--is-ancestor", other, commit)
-	return err == nil
+func (r *Repo) moveTogether(tipRef, branchRef, branchWas, commit string) error {
+	_ = os.Remove(filepath.Join(r.commonDir(), tipRef+".lock"))
+	dropStaleLock(filepath.Join(r.commonDir(), branchRef+".lock"))
+	updates := fmt.Sprintf("update %s %s\nupdate %s %s %s\n", tipRef, commit, branchRef, commit, branchWas)
+	_, err := r.do(call{args: []string{"update-ref", "-m", "oac-guard", "--stdin"}, stdin: strings.NewReader(updates)})
+	return err
+}
+
+func (r *Repo) readPublished(tipRef, branchRef string) (published, error) {
+	if last, plain := r.peekPublished(tipRef, branchRef); plain {
+		return last, nil
+	}
+	out, err := r.git("for-each-ref", "--format=%(refname) %(objectname) %(worktreepath)", branchRef, tipRef)
+	var last published
+	for line := range strings.SplitSeq(out, "\n") {
+		ref, rest, _ := strings.Cut(line, " ")
+		commit, where, _ := strings.Cut(rest, " ")
+		switch ref {
+		case branchRef:
+			last.branch = commit
+			last.checkedOutIn = where
+		case tipRef:
+			last.tip = commit
+		}
+	}
+	return last, err
+}
+
+// peekPublished saves a git in the common case: both refs are files that agree, in a repository with one working tree
+// that is on another branch. The move itself still compares and swaps.
+func (r *Repo) peekPublished(tipRef, branchRef string) (last published, plain bool) {
+	common := r.commonDir()
+	read := func(name string) string { return strings.TrimSpace(readRegular(filepath.Join(common, name))) }
+	last = published{tip: read(tipRef), branch: read(branchRef)}
+	if last.tip == "" || last.tip != last.branch {
+		return last, false
+	}
+	head := read("HEAD")
+	return last, head != "" && head != "ref: "+branchRef && !exists(filepath.Join(common, "worktrees"))
 }
 
 // dropStaleLock removes a lock on the run's own branch that outlasts what any living git would need.

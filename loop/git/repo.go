@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,13 +22,18 @@ import (
 
 const timeout = 30 * time.Minute
 
-// Repo is the owner's repository.
+// Repo is the owner's repository, or that of one of its submodules.
 type Repo struct {
 	home.Checkout
-	// Author signs oac-guard's commits.
+	// Author is named in oac-guard's commits.
 	Author Identity
 	// Lock is inherited by each git, so that a git which outlives a killed tick holds up the next one.
 	Lock *os.File
+	// Holder, if set, is a ref whose log holds every commit that Commit makes, so that `git gc` drops none.
+	Holder string
+
+	// settings are read when they are first needed.
+	settings settings
 }
 
 // Identity is a commit's author.
@@ -53,7 +59,16 @@ type call struct {
 	args []string
 	// tree and index replace the checkout's own.
 	tree, index string
-	stdin       string
+	// settings override the owner's.
+	settings []setting
+	env      []string
+	stdin    io.Reader
+	// stdout and stderr, if set, get what git prints.
+	stdout, stderr io.Writer
+	// magicPaths lets a path start with magic such as ":(exclude)".
+	magicPaths bool
+	// mayPrompt leaves git on the terminal, where a signing program asks for its passphrase.
+	mayPrompt bool
 }
 
 // Error is git's own account of a failure.
@@ -71,46 +86,75 @@ func saidNo(err error) bool {
 	return ok && failed.Exit == 1
 }
 
+// alwaysSet keeps git from starting anything by itself.
+var alwaysSet = []setting{
+	{"core.hooksPath", "/dev/null"},
+	{"core.fsmonitor", "false"},
+	{"core.quotePath", "false"},
+	{"gc.auto", "0"},
+	{"maintenance.auto", "false"},
+	{"submodule.recurse", "false"},
+	// The journal will name these objects, so they must reach the disk first.
+	{"core.fsync", "loose-object"},
+}
+
+// forOwnIndex makes an index of oac-guard's one plain file that describes every path.
+var forOwnIndex = []setting{
+	{"core.sparseCheckout", "false"},
+	{"core.splitIndex", "false"},
+	{"core.untrackedCache", "false"},
+	{"core.ignoreStat", "false"},
+	{"core.safecrlf", "false"},
+	{"advice.addEmbeddedRepo", "false"},
+}
+
 func (r *Repo) command(ctx context.Context, c call) *exec.Cmd {
-	args := []string{"--no-optional-locks", "--no-replace-objects", "--literal-pathspecs"}
-	settings := []string{"core.hooksPath=/dev/null", "core.fsmonitor=false", "core.quotePath=false", "gc.auto=0",
-		"maintenance.auto=false", "submodule.recurse=false",
-		// The journal will name these objects, so they must reach the disk first.
-		"core.fsync=loose-object"}
-	if c.index != "" {
-		settings = append(settings, "core.sparseCheckout=false", "core.splitIndex=false", "core.untrackedCache=false",
-			"core.ignoreStat=false", "core.safecrlf=false", "advice.addEmbeddedRepo=false", "core.excludesFile="+excludesOf(c.index))
-	}
-	for _, setting := range settings {
-		args = append(args, "-c", setting)
-	}
-	cmd := exec.CommandContext(ctx, "git", append(args, c.args...)...)
-	cmd.Dir = r.Root
+	dir := r.Root
 	if c.tree != "" {
-		cmd.Dir = c.tree
+		dir = c.tree
 	}
-	cmd.Env = append(r.environ(), "GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+cmd.Dir)
+	env := append(r.environ(), "GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+dir)
+	overrides := alwaysSet
 	if c.index != "" {
-		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+c.index)
+		env = append(env, "GIT_INDEX_FILE="+c.index)
+		overrides = slices.Concat(overrides, forOwnIndex)
 	}
-	if c.stdin != "" {
-		cmd.Stdin = strings.NewReader(c.stdin)
+	options := []string{"--no-optional-locks", "--no-replace-objects"}
+	if !c.magicPaths {
+		options = append(options, "--literal-pathspecs")
 	}
+	for i, override := range slices.Concat(overrides, c.settings) {
+		if !strings.Contains(override.key, "=") {
+			options = append(options, "-c", override.key+"="+override.value)
+			continue
+		}
+		// A filter's name may hold "=", at which -c would cut it.
+		variable := fmt.Sprintf("OAC_GIT_SETTING_%d", i)
+		options = append(options, "--config-env="+override.key+"="+variable)
+		env = append(env, variable+"="+override.value)
+	}
+	cmd := exec.CommandContext(ctx, "git", append(options, c.args...)...)
+	cmd.Dir = dir
+	cmd.Env = append(env, c.env...)
+	cmd.Stdin = c.stdin
+	cmd.Stdout = c.stdout
+	cmd.Stderr = c.stderr
 	if r.Lock != nil {
 		cmd.ExtraFiles = []*os.File{r.Lock}
 	}
 	// Ctrl-C must not cut git short: the tick still has work to save.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: !c.mayPrompt}
 	return cmd
 }
 
 func (r *Repo) environ() []string {
 	env := append(Environ(), "LC_ALL=C", "GIT_TERMINAL_PROMPT=0")
-	if r.Author.Name != "" {
-		env = append(env, "GIT_AUTHOR_NAME="+r.Author.Name, "GIT_AUTHOR_EMAIL="+r.Author.Email,
-			"GIT_COMMITTER_NAME="+r.Author.Name, "GIT_COMMITTER_EMAIL="+r.Author.Email)
+	if r.Author.Name == "" {
+		return env
 	}
-	return env
+	return append(env,
+		"GIT_AUTHOR_NAME="+r.Author.Name, "GIT_AUTHOR_EMAIL="+r.Author.Email,
+		"GIT_COMMITTER_NAME="+r.Author.Name, "GIT_COMMITTER_EMAIL="+r.Author.Email)
 }
 
 func (r *Repo) do(c call) (string, error) {
@@ -119,33 +163,42 @@ func (r *Repo) do(c call) (string, error) {
 	return output(r.command(ctx, c), c.args[0])
 }
 
+func (r *Repo) git(args ...string) (string, error) { return r.do(call{args: args}) }
+
+// output runs a git, and gives what it printed without the last line break.
 func output(cmd *exec.Cmd, name string) (string, error) {
 	var stdout, stderr bytes.Buffer
 	if cmd.Stdout == nil {
 		cmd.Stdout = &stdout
 	}
-	cmd.Stderr = &stderr
+	if cmd.Stderr == nil {
+		cmd.Stderr = &stderr
+	} else {
+		cmd.Stderr = io.MultiWriter(cmd.Stderr, &stderr)
+	}
 	err := cmd.Run()
+	if errors.Is(err, exec.ErrNotFound) {
+		return "", hint.Errorf("git is not on PATH").Then("install git 2.38 or later")
+	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = &Error{name, exit.ExitCode(), strings.TrimSpace(stderr.String())}
-	} else if errors.Is(err, exec.ErrNotFound) {
-		err = hint.Errorf("git is not on PATH").Then("install git 2.38 or later")
+		err = &Error{Command: name, Exit: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
 	}
 	return strings.TrimSuffix(stdout.String(), "\n"), err
 }
-
-func (r *Repo) git(args ...string) (string, error) { return r.do(call{args: args}) }
 
 // fields splits the output of a command run with -z.
 func fields(out string) []string {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }
 
+// pathList is the input of a command run with -z --stdin.
+func pathList(paths []string) io.Reader { return strings.NewReader(strings.Join(paths, "\x00")) }
+
 // commonDir holds the objects and refs that all working trees share.
 func (r *Repo) commonDir() string {
-	link, err := os.ReadFile(filepath.Join(r.GitDir, "commondir"))
+	link, _ := os.ReadFile(filepath.Join(r.GitDir, "commondir")) // Only a linked worktree has one.
 	dir := strings.TrimSpace(string(link))
-	if err == nil && filepath.IsAbs(dir) {
+	if filepath.IsAbs(dir) {
 		return dir
 	}
 	return filepath.Join(r.GitDir, dir)

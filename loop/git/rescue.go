@@ -4,38 +4,96 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
 )
 
 // Rescue puts under refs below prefix all that only the folder holds: its files, and its own git's branches, HEAD
-// and stashes. base is the parent for its files, unless it is known which commit they came from.
+// and stashes, also in its submodules. base is the parent for its files, unless it is known which commit they came from.
+// After an error, the folder may still hold the only copy of something.
 func (f *Folder) Rescue(prefix, base string) error {
-	if aside, _ := fs.Glob(os.DirFS(filepath.Dir(f.Dir)), filepath.Base(f.Dir)+".aside-*"); len(aside) > 0 || !f.Exists() {
+	aside, _ := fs.Glob(os.DirFS(filepath.Dir(f.Dir)), filepath.Base(f.Dir)+asideInfix+"*") // The pattern is valid.
+	if len(aside) > 0 || !f.Exists() {
 		return errors.New("it has files that git cannot take")
 	}
-	if at, err := os.ReadFile(f.holds()); err == nil {
-		base = string(at)
+	if commit := readRegular(f.holdsFile()); commit != "" {
+		base = commit
 	}
-	left, err := f.Snapshot(base, "What was left in a workspace\n")
-	if err == nil && left.Unread != "" {
-		err = errors.New(left.Unread)
-	}
-	if err == nil && left.Commit != base {
-		err = f.repo.Keep(prefix+"/files", left.Commit)
-	}
-	// Its git borrows all the objects that it did not make itself.
-	if made, _ := fs.Glob(os.DirFS(f.Dir), ".git/objects/[^i]*/*"); err != nil || len(made) == 0 {
+	left, err := f.Save(base, "What was left in a workspace\n", prefix+"/files")
+	if err != nil {
 		return err
 	}
-	args := []string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", f.Dir, "+HEAD:" + prefix + "/head", "+refs/heads/*:" + prefix + "/heads/*"}
-	stashes, _ := os.ReadFile(filepath.Join(f.Dir, ".git", "logs", "refs", "stash")) // Most have none.
-	for line := range strings.Lines(string(stashes)) {
-		if ids := strings.Fields(line); len(ids) > 1 {
-			args = append(args, fmt.Sprintf("+%s:%s/stash-%.12s", ids[1], prefix, ids[1]))
+	if left.Unread != "" {
+		return errors.New(left.Unread)
+	}
+	return f.rescueOwnGit(prefix, formatOf(base))
+}
+
+func (f *Folder) rescueOwnGit(prefix string, format objectFormat) error {
+	entries, err := readIndex(f.indexFile(), format)
+	if err != nil {
+		return err
+	}
+	subs := slices.DeleteFunc(f.submodulesIn(entries), func(sub submodule) bool { return !sub.Exists() })
+	for _, link := range entries.gitlinks() {
+		isSaved := slices.ContainsFunc(subs, func(sub submodule) bool { return sub.Path == link.Path })
+		if !isSaved && !isEmpty(filepath.Join(f.Dir, link.Path)) {
+			return fmt.Errorf("%s is a repository of its own", link.Path)
 		}
 	}
-	_, err = f.repo.git(args...)
-	return err
+	for _, sub := range subs {
+		if err := sub.rescueOwnGit(prefix, formatOf(sub.commit)); err != nil {
+			return err
+		}
+	}
+	gitDir := f.ownGitDir()
+	if gitDir == "" {
+		return nil
+	}
+	// Its git borrows all the objects that it did not make itself.
+	if made, _ := fs.Glob(os.DirFS(gitDir), "objects/[^i]*/*"); len(made) == 0 {
+		return nil
+	}
+	tips := tipsOf(gitDir, format)
+	if err := f.repo.copyObjects(gitDir, slices.Collect(maps.Values(tips))); err != nil {
+		return err
+	}
+	for name, commit := range tips {
+		if err := f.repo.Keep(prefix+"/"+name, commit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tipsOf reads a git directory's branches, detached HEAD and stashes from its files, by names such as "heads/work".
+func tipsOf(gitDir string, format objectFormat) map[string]string {
+	tips := map[string]string{}
+	addBranch := func(ref plumbing.ReferenceName, commit string) {
+		if ref.IsBranch() && ref.Validate() == nil {
+			tips[strings.TrimPrefix(ref.String(), "refs/")] = strings.TrimSpace(commit)
+		}
+	}
+	for line := range strings.Lines(readRegular(filepath.Join(gitDir, "packed-refs"))) {
+		commit, ref, _ := strings.Cut(strings.TrimSpace(line), " ")
+		addBranch(plumbing.ReferenceName(ref), commit)
+	}
+	// The walk passes over what it cannot read, and a folder reads as no ID.
+	_ = fs.WalkDir(os.DirFS(gitDir), "refs/heads", func(ref string, _ fs.DirEntry, _ error) error {
+		addBranch(plumbing.ReferenceName(ref), readRegular(filepath.Join(gitDir, ref)))
+		return nil
+	})
+	tips["head"] = strings.TrimSpace(readRegular(filepath.Join(gitDir, "HEAD")))
+	for line := range strings.Lines(readRegular(filepath.Join(gitDir, "logs", "refs", "stash"))) {
+		if ids := strings.Fields(line); len(ids) > 1 {
+			tips[fmt.Sprintf("stash-%.12s", ids[1])] = ids[1]
+		}
+	}
+	maps.DeleteFunc(tips, func(_, commit string) bool { return !format.isID(commit) })
+	return tips
 }

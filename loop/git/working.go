@@ -2,6 +2,7 @@ package git
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,44 +15,80 @@ import (
 // Working commits the checkout's files as they are, on top of parent, and changes nothing of the checkout.
 // No ref holds the commit. Untracked files for which skip is true are left out.
 func (r *Repo) Working(parent string, skip func(path string) bool) (commit string, err error) {
-	scratch, err := os.MkdirTemp("", "oac-index-")
+	scratch, err := r.newScratchIndex()
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	index, own := filepath.Join(scratch, "index"), filepath.Join(r.GitDir, "index")
-	// A copy of the checkout's index spares reading every file. Its time tells git which entries it may trust.
-	if info, statErr := os.Stat(own); statErr == nil {
-		data, readErr := os.ReadFile(own)
-		err = errors.Join(readErr, os.WriteFile(index, data, 0o600), os.Chtimes(index, info.ModTime(), info.ModTime()))
-	}
-	if err = errors.Join(err, os.WriteFile(excludesOf(index), r.excludes(), 0o600)); err != nil {
+	defer scratch.remove()
+	if err := scratch.copyOwners(); err != nil {
 		return "", err
 	}
-	untracked, err := r.do(call{args: []string{"ls-files", "-z", "--others", "--exclude-standard"}, index: index})
-	added := slices.DeleteFunc(fields(untracked), func(path string) bool { return strings.HasSuffix(path, "/") || skip(path) })
-	var tree string
-	for _, c := range []call{
-		{args: []string{"add", "--update"}},
-		{args: []string{"update-index", "--add", "--remove", "-z", "--stdin"}, stdin: strings.Join(added, "\x00")},
-		{args: []string{"write-tree"}},
-	} {
-		if c.index = index; err == nil {
-			tree, err = r.do(c)
+	tree, err := scratch.addWorking(skip)
+	if err != nil {
+		return "", err
+	}
+	changes, err := r.Changes(parent, tree)
+	if err != nil {
+		return "", err
+	}
+	undo := onlyConverted(r.Root, changes, scratch.do)
+	if len(undo) > 0 {
+		if tree, err = r.Edit(tree, undo); err != nil {
+			return "", err
 		}
 	}
-	if same, _ := r.git("rev-parse", parent+"^{tree}"); err != nil || same == tree {
-		return parent, err
+	if tree == r.Tree(parent) {
+		return parent, nil
 	}
-	return r.Commit(tree, parent, "The working tree\n")
+	return r.commitTree(tree, "The working tree\n", parent)
+}
+
+// copyOwners starts from the checkout's index, which spares reading every file.
+func (s scratchIndex) copyOwners() error {
+	owners := filepath.Join(s.repo.GitDir, "index")
+	info, err := os.Stat(owners)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if err := copyFile(owners, s.file()); err != nil {
+		return err
+	}
+	// Its time tells git which entries it may trust.
+	return os.Chtimes(s.file(), info.ModTime(), info.ModTime())
+}
+
+func (s scratchIndex) addWorking(skip func(path string) bool) (tree string, err error) {
+	excludes := filepath.Join(s.dir, "exclude")
+	if err := os.WriteFile(excludes, s.repo.excludes(), 0o600); err != nil {
+		return "", err
+	}
+	untracked, err := s.do(call{
+		args:     []string{"ls-files", "-z", "--others", "--exclude-standard"},
+		settings: settings{{"core.excludesFile", excludes}},
+	})
+	if err != nil {
+		return "", err
+	}
+	added := slices.DeleteFunc(fields(untracked), func(path string) bool { return strings.HasSuffix(path, "/") || skip(path) })
+	if _, err := s.git("add", "--update"); err != nil {
+		return "", err
+	}
+	if _, err := s.do(call{args: []string{"update-index", "--add", "--remove", "-z", "--stdin"}, stdin: pathList(added)}); err != nil {
+		return "", err
+	}
+	return s.git("write-tree")
 }
 
 // Apply makes the work's change to the checkout's files, whole or not at all. The index stays as it is.
 func (r *Repo) Apply(work state.Work) error {
 	patch, err := r.git("diff-tree", "-r", "--patch", "--binary", "--no-ext-diff", "--no-textconv", work.Base, work.Commit)
-	if err == nil && patch != "" {
-		_, err = r.do(call{args: []string{"apply", "--whitespace=nowarn"}, stdin: patch + "\n"})
+	if err != nil || patch == "" {
+		return err
 	}
+	_, err = r.do(call{args: []string{"apply", "--whitespace=nowarn"}, stdin: strings.NewReader(patch + "\n")})
 	return err
 }
 
@@ -71,29 +108,17 @@ func (r *Repo) Advance(head, to string) (err error) {
 	return err
 }
 
-// Fork is the commit at which two revisions parted, or "".
-func (r *Repo) Fork(a, b string) string {
-	commit, _ := r.git("merge-base", "--end-of-options", a, b)
-	return commit
-}
-
-// Trunk is the commit of the branch that work is merged into, or "".
-func (r *Repo) Trunk() string {
-	for _, name := range []string{"origin/HEAD", "main", "master", "origin/main", "origin/master", "trunk", "develop"} {
-		if commit := r.Resolve(name); commit != "" {
-			return commit
-		}
-	}
-	return ""
-}
-
-// Between is the change from one commit's files to another's, however the two are related.
-func (r *Repo) Between(from, to, message string) (work state.Work, err error) {
+// Between is the change from one commit's files to another's, however the two are related. No ref holds its commit.
+func (r *Repo) Between(from, to, message string) (state.Work, error) {
+	work := state.Work{Base: from, Commit: from}
 	trees, err := r.git("rev-parse", from+"^{tree}", to+"^{tree}")
-	if a, b, _ := strings.Cut(trees, "\n"); err != nil || a == b {
-		return state.Work{Base: from, Commit: from}, err
+	if err != nil {
+		return work, err
 	}
-	work.Base = from
-	work.Commit, err = r.Commit(to+"^{tree}", from, message)
+	fromTree, toTree, _ := strings.Cut(trees, "\n")
+	if fromTree == toTree {
+		return work, nil
+	}
+	work.Commit, err = r.commitTree(toTree, message, from)
 	return work, err
 }

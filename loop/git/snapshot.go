@@ -1,0 +1,218 @@
+package git
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Snapshot is what an agent left in a folder.
+type Snapshot struct {
+	// Commit is the base itself when no file differs from it.
+	Commit string
+	// Unread is an account of the files that the commit could not take.
+	Unread string
+}
+
+// snapshotTries allows for a `git gc` that drops new objects before a ref holds them.
+const snapshotTries = 4
+
+// Snapshot commits the folder's files on top of base, whatever was done with its own git.
+func (f *Folder) Snapshot(base, message string) (Snapshot, error) { return f.Save(base, message, "") }
+
+// Save commits the folder's files on top of base, whatever was done with its own git, and points ref at a new commit.
+func (f *Folder) Save(base, message, ref string) (Snapshot, error) {
+	return f.save(base, message, func(string) string { return ref })
+}
+
+func (f *Folder) save(base, message string, refFor func(commit string) string) (Snapshot, error) {
+	left, err := f.commitFiles(base, message, refFor)
+	for try := 1; err != nil && try < snapshotTries; try++ {
+		f.repo.awaitGC()
+		// The index may name objects that are gone. Back at the base, it has git read the changed files again.
+		if _, resetErr := f.git("read-tree", "--reset", base); resetErr != nil {
+			_ = os.Remove(f.indexFile()) // It is damaged. If it stays, git says so.
+			_, _ = f.git("read-tree", base)
+		}
+		left, err = f.commitFiles(base, message, refFor)
+	}
+	if err != nil {
+		return Snapshot{}, err
+	}
+	if left.Unread != "" {
+		return left, os.WriteFile(f.unreadFile(), []byte(left.Unread), 0o600)
+	}
+	if err := os.RemoveAll(f.unreadFile()); err != nil {
+		return left, err
+	}
+	return left, f.markClean(left.Commit)
+}
+
+func (f *Folder) commitFiles(base, message string, refFor func(commit string) string) (Snapshot, error) {
+	unread, err := f.stage(formatOf(base), message)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	left := Snapshot{Commit: base, Unread: strings.Join(unread, "\n")}
+	tree, err := f.git("write-tree")
+	if err != nil || tree == f.treeOf(base) {
+		return left, err
+	}
+	left.Commit, err = f.repo.commitTree(tree, message, base)
+	if err != nil {
+		return left, err
+	}
+	if ref := refFor(left.Commit); ref != "" {
+		if err := f.repo.Keep(ref, left.Commit); err != nil {
+			return left, err
+		}
+	}
+	return left, os.WriteFile(f.lastTreeFile(), []byte(left.Commit+" "+tree), 0o600)
+}
+
+// lastTreeFile names the folder's last commit and its tree. That is mostly the next base, which saves a git.
+func (f *Folder) lastTreeFile() string { return f.records + ".tree" }
+
+func (f *Folder) treeOf(commit string) string {
+	tree, known := strings.CutPrefix(readRegular(f.lastTreeFile()), commit+" ")
+	if known && formatOf(commit).isID(tree) {
+		return tree
+	}
+	return f.repo.Tree(commit)
+}
+
+// stage brings the index up to date with the files, and tells of those that it cannot take.
+func (f *Folder) stage(format objectFormat, message string) (unread []string, err error) {
+	before, err := readIndex(f.indexFile(), format)
+	if err != nil {
+		return nil, err
+	}
+	gitlinks, stale := f.sortGitlinks(before)
+	if f.ignoresCase() {
+		stale = append(stale, respelled(f.Dir, before)...)
+	}
+	if err := f.set(stale, format); err != nil {
+		return nil, err
+	}
+	unread, err = f.addAll(gitlinks)
+	if err != nil {
+		return nil, err
+	}
+	after, err := readIndex(f.indexFile(), format)
+	if err != nil {
+		return nil, err
+	}
+	changes := addedOrChanged(before, after)
+	corrections := onlyConverted(f.Dir, changes, f.do)
+	outputs, err := f.leaveOut(newOutputs(before, after, changes), after)
+	if err != nil {
+		return nil, err
+	}
+	moved, unreadInside, err := f.saveSubmodules(after, message)
+	if err != nil {
+		return nil, err
+	}
+	return append(unread, unreadInside...), f.set(slices.Concat(corrections, moved, outputs), format)
+}
+
+func (f *Folder) set(entries []Entry, format objectFormat) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	_, err := f.do(setEntries(entries, format))
+	return err
+}
+
+// addAll stages every file. It goes around the gitlinks, where `git add` would start a `git status` under whatever
+// config an agent has written there. Only their HEADs are read.
+func (f *Folder) addAll(gitlinks []string) (unread []string, err error) {
+	args := []string{"add", "--all", "--ignore-errors"}
+	if len(gitlinks) > 0 {
+		if _, err := f.do(call{args: []string{"update-index", "-z", "--stdin"}, stdin: pathList(gitlinks)}); err != nil {
+			return nil, err
+		}
+		args = append(args, "--", ".")
+	}
+	for _, link := range gitlinks {
+		args = append(args, ":(exclude,literal)"+link)
+	}
+	var said strings.Builder
+	_, err = f.do(call{args: args, magicPaths: true, stderr: &said})
+	if err != nil && !saidNo(err) {
+		return nil, err
+	}
+	// Of a folder that it cannot read, git only warns.
+	if err != nil || strings.Contains(said.String(), "could not open directory") {
+		unread = append(unread, strings.TrimSpace(said.String()))
+	}
+	return unread, nil
+}
+
+// leaveOut ignores folders from now on, and gives the entries that take their files out of the index.
+func (f *Folder) leaveOut(folders []string, staged index) ([]Entry, error) {
+	var removals []Entry
+	for _, folder := range folders {
+		for _, entry := range staged.from(folder + "/") {
+			if !strings.HasPrefix(entry.Path, folder+"/") {
+				break
+			}
+			removals = append(removals, Entry{Path: entry.Path})
+		}
+	}
+	return removals, f.Ignore(folders)
+}
+
+func addedOrChanged(before, after index) []Change {
+	var changes []Change
+	for _, entry := range after {
+		for len(before) > 0 && before[0].Path < entry.Path {
+			before = before[1:]
+		}
+		switch {
+		case len(before) == 0 || before[0].Path != entry.Path:
+			changes = append(changes, Change{New: entry})
+		case before[0] != entry:
+			changes = append(changes, Change{Old: before[0], New: entry})
+		}
+	}
+	return changes
+}
+
+// respelled gives removals for the entries whose names now have another letter case. On a disk that ignores case,
+// git would still find them, and miss the rename.
+func respelled(dir string, entries index) []Entry {
+	folders := map[string]bool{}
+	for _, entry := range entries {
+		for folder := path.Dir(entry.Path); !folders[folder]; folder = path.Dir(folder) {
+			folders[folder] = true
+		}
+	}
+	exact := map[string]bool{}
+	folded := map[string]bool{}
+	for folder := range folders {
+		children, _ := os.ReadDir(filepath.Join(dir, folder)) // One that is gone has none.
+		for _, child := range children {
+			exact[path.Join(folder, child.Name())] = true
+			folded[strings.ToLower(path.Join(folder, child.Name()))] = true
+		}
+	}
+	// Two tracked names that differ only in case share one file there. Neither was renamed.
+	tracked := map[string]bool{}
+	for name := range exact {
+		if folders[name] || entries.find(name).ID != "" {
+			tracked[strings.ToLower(name)] = true
+		}
+	}
+	var removals []Entry
+	for _, entry := range entries {
+		for name := entry.Path; name != "."; name = path.Dir(name) {
+			if lower := strings.ToLower(name); folded[lower] && !tracked[lower] {
+				removals = append(removals, Entry{Path: entry.Path})
+				break
+			}
+		}
+	}
+	return removals
+}
