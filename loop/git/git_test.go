@@ -20,7 +20,8 @@ func newRepo(t testing.TB, format, script string) *Repo {
 	dir := t.TempDir()
 	shell(t, dir, "git init -q --object-format="+format+"; git config user.name Owner; git config user.email owner@example.com")
 	shell(t, dir, script+"; git add -A; git commit -qm first")
-	return &Repo{Checkout: home.Checkout{Root: dir, GitDir: filepath.Join(dir, ".git")}}
+	checkout := home.Checkout{Root: dir, GitDir: filepath.Join(dir, ".git")}
+	return &Repo{Checkout: checkout, Author: Identity{Name: "Owner", Email: "owner@example.com"}}
 }
 
 func shell(t testing.TB, dir, script string) string {
