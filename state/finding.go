@@ -45,6 +45,13 @@ func (f Finding) In(file string) Finding {
 	return f
 }
 
+// At names the file and the line that the finding is about.
+func (f Finding) At(file string, line int) Finding {
+	f.File = file
+	f.Line = line
+	return f
+}
+
 // Showing attaches the output that shows the failure.
 func (f Finding) Showing(output string) Finding {
 	f.Output = output

@@ -106,8 +106,9 @@ type Check struct {
 	// Failing tests and compilers' Errors tell an old failure from a new one.
 	Failing []string `json:"failing,omitempty"`
 	Errors  []string `json:"errors,omitempty"`
-	// Ran counts the tests that ran, where the runner says.
-	Ran int `json:"ran,omitempty"`
+	// Ran and Skipped count the tests, where the runner says.
+	Ran     int `json:"ran,omitempty"`
+	Skipped int `json:"skipped,omitempty"`
 }
 
 // Hold is the work of test-first units, which stays off the branch until their tests pass.

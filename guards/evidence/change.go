@@ -1,40 +1,9 @@
-// Package evidence owns the gate's rules. Each is a pure function: facts in, findings out.
-//
-// For one attempt the gate calls Diff; runs each command through Script and ReadOutcome; and, if OldYardstick
-// is not empty, runs the commands once more under that overlay and hands all outcomes to Judge.
 package evidence
 
-import "cmp"
+import (
+	"cmp"
 
-// The ids of the rules.
-const (
-	RulePlanChanged   = "gate.plan-changed"
-	RuleSettings      = "gate.settings"
-	RuleProtected     = "gate.protected"
-	RuleFrozen        = "gate.frozen"
-	RuleTouch         = "gate.touch"
-	RuleSecret        = "gate.secret"
-	RuleConflict      = "gate.conflict-marker"
-	RuleLargeFile     = "gate.large-file"
-	RuleDependencies  = "gate.dependency-folder"
-	RuleNestedRepo    = "gate.nested-repository"
-	RuleSymlink       = "gate.symlink"
-	RuleTestsWeakened = "gate.tests-weakened"
-	RuleTestsChanged  = "gate.tests-changed"
-	RuleOnlyTests     = "gate.only-tests"
-	RuleScreenshot    = "gate.screenshot"
-)
-
-// Mode is the kind of a tree entry. It has git's own values, so Mode(octal) converts.
-type Mode uint32
-
-// Absent is the old mode of an added path, and the new mode of a deleted one.
-const (
-	Absent     Mode = 0
-	File       Mode = 0o100644
-	Executable Mode = 0o100755
-	Symlink    Mode = 0o120000
-	Submodule  Mode = 0o160000
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
 // MaxFileSize is the size in bytes past which a file is very large. No rule needs the content of a larger one.
@@ -44,7 +13,7 @@ const MaxFileSize = 10 << 20
 type Change struct {
 	// Path is "" when the file was deleted, and OldPath when it was added. Otherwise they differ only for a rename.
 	Path, OldPath string
-	OldMode, Mode Mode
+	OldMode, Mode filemode.FileMode
 	// Old and New are the contents (a symlink's target). They are nil when absent or larger than MaxFileSize.
 	Old, New []byte
 	// Size is the new size in bytes.
@@ -55,15 +24,34 @@ type Change struct {
 // and an empty slice that is not nil for an empty file.
 type Reader func(path string) []byte
 
+// Lister gives the paths of the files at any depth below a folder.
+type Lister func(folder string) []string
+
+// Renames reports whether the change gives a file another path.
+func (c Change) Renames() bool { return c.Path != "" && c.OldPath != "" && c.Path != c.OldPath }
+
 // paths are the one or two paths that the change touches.
 func (c Change) paths() []string {
-	if c.Path == "" || c.OldPath == "" || c.Path == c.OldPath {
-		return []string{c.name()}
+	if c.Renames() {
+		return []string{c.OldPath, c.Path}
 	}
-	return []string{c.OldPath, c.Path}
+	return []string{c.name()}
 }
 
 func (c Change) name() string { return cmp.Or(c.Path, c.OldPath) }
 
+func (c Change) adds() bool    { return c.OldPath == "" }
+func (c Change) deletes() bool { return c.Path == "" }
+
 // arrives reports whether the change puts something at a path that was free.
-func (c Change) arrives() bool { return c.Path != "" && c.Path != c.OldPath }
+func (c Change) arrives() bool { return c.adds() || c.Renames() }
+
+// leaves reports whether the change frees a path.
+func (c Change) leaves() bool { return c.deletes() || c.Renames() }
+
+// wasLarge reports whether the old content is unknown for its size.
+func (c Change) wasLarge() bool { return !c.adds() && c.Old == nil }
+
+func (c Change) isSubmodule() bool {
+	return c.Mode == filemode.Submodule || c.OldMode == filemode.Submodule
+}

@@ -5,8 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
 	"oac-guard/guards"
+	"oac-guard/guards/lang"
 	"oac-guard/state"
+	"oac-guard/state/secret"
 )
 
 // Scope says which paths an attempt may change. Entries are paths or globs from the root; one that names a folder
@@ -20,90 +24,97 @@ type Scope struct {
 	Touch []string
 }
 
-// locks pairs each lock file with the manifest that it follows.
-var locks = [][2]string{
-	{"go.sum", "go.mod"}, {"go.work.sum", "go.work"}, {"Cargo.lock", "Cargo.toml"},
-	{"package-lock.json", "package.json"}, {"npm-shrinkwrap.json", "package.json"}, {"yarn.lock", "package.json"},
-	{"pnpm-lock.yaml", "package.json"}, {"bun.lock", "package.json"}, {"bun.lockb", "package.json"},
-	{"uv.lock", "pyproject.toml"}, {"poetry.lock", "pyproject.toml"}, {"pdm.lock", "pyproject.toml"},
-	{"Pipfile.lock", "Pipfile"}, {"Gemfile.lock", "Gemfile"}, {"composer.lock", "composer.json"},
+// Baseline is what was there before the attempt.
+type Baseline struct {
+	List Lister
+	// Holds reports whether a file of the base holds the text.
+	Holds func(text string) bool
+	// Secrets are the owner's.
+	Secrets secret.Values
 }
 
 // maxPerRule keeps a change to thousands of files from flooding the next brief.
 const maxPerRule = 10
 
-// Diff applies the rules that need no command. Every finding is red; past ten for one rule, one more gives the count.
+// Diff applies the rules that need no command. Past ten findings for one rule, one more gives the count.
 // restore lists, sorted, the files that the next attempt must find as they are at the base (absent, if they are
 // absent there). A conflict marker or a key inside a source file is left for the agent to take out.
-func Diff(scope Scope, changes []Change) (findings []state.Finding, restore []string) {
-	tree := survey(changes)
+func Diff(scope Scope, base Baseline, changes []Change) (findings []state.Finding, restore []string) {
+	tree := survey(changes, base)
 	for _, change := range changes {
-		refused := scope.refusals(change, changes)
-		if len(refused) == 0 {
-			refused = tree.strays(change)
+		found := scope.refusals(change, changes)
+		if len(found) == 0 {
+			found = tree.strays(change)
 		}
-		if len(refused) > 0 {
+		if state.Any(found, state.Red) {
 			restore = append(restore, change.paths()...)
 		} else {
-			refused = leftovers(change)
+			found = slices.Concat(found, tree.secretsIn(change), conflictsIn(change))
 		}
-		findings = append(findings, refused...)
+		findings = append(findings, found...)
 	}
-	slices.Sort(restore)
-	return abridge(findings), slices.Compact(restore)
+	return abridge(findings), sorted(restore)
 }
 
-func (s Scope) refusals(change Change, changes []Change) (findings []state.Finding) {
+func (s Scope) refusals(change Change, changes []Change) []state.Finding {
+	var findings []state.Finding
 	for _, file := range change.paths() {
+		refuse := func(rule, why string) { findings = append(findings, state.Redf(rule, "%s %s", file, why).In(file)) }
 		// A link or file in place of a folder redirects every guarded path below it.
-		leadsTo := func(glob string) bool { return strings.HasPrefix(glob, file+"/") && change.Mode != File }
+		leadsTo := func(glob string) bool { return strings.HasPrefix(glob, file+"/") && change.Mode != filemode.Regular }
 		guarded := func(globs []string) bool { return guards.Covers(globs, file) || slices.ContainsFunc(globs, leadsTo) }
-		var finding state.Finding
 		switch {
 		case slices.Contains(s.Plan, file):
-			finding = state.Redf(RulePlanChanged, "%s is the approved plan, which only the owner changes; if the plan is wrong, say that you are blocked", file)
+			refuse(RulePlanChanged, "is the approved plan, which only the owner changes; if the plan is wrong, say that you are blocked")
 		case guarded(guards.HostSettings):
-			finding = state.Redf(RuleSettings, "%s holds settings of oac-guard or of a host, which only the owner changes; do the unit without it", file)
+			refuse(RuleSettings, "holds settings of oac-guard or of a host, which only the owner changes; do the unit without it")
 		case guarded(s.Protect):
-			finding = state.Redf(RuleProtected, "%s is protected by the project's config; do the unit without changing it", file)
+			refuse(RuleProtected, "is protected by the project's config; do the unit without changing it")
 		case guarded(s.Freeze):
-			finding = state.Redf(RuleFrozen, "%s is frozen for this unit; do the unit without changing it", file)
-		case len(s.Touch) > 0 && !guards.Covers(s.Touch, file) && !s.allowsLock(file, changes):
-			finding = state.Redf(RuleTouch, "%s is outside what this unit may touch (%s); keep the change within that", file, strings.Join(s.Touch, ", "))
-		default:
-			continue
+			refuse(RuleFrozen, "is frozen for this unit; do the unit without changing it")
+		case !s.mayTouch(file, changes):
+			refuse(RuleTouch, "is outside what this unit may touch ("+strings.Join(s.Touch, ", ")+"); keep the change within that")
 		}
-		findings = append(findings, finding.In(file))
 	}
 	return findings
 }
 
-// allowsLock accepts a lock file beside an allowed manifest, or above one that changed, as in a workspace of packages.
-func (s Scope) allowsLock(file string, changes []Change) bool {
-	folder, name := path.Split(file)
-	row := slices.IndexFunc(locks, func(lock [2]string) bool { return lock[0] == name })
-	if row < 0 {
-		return false
-	}
-	manifest := locks[row][1]
-	return guards.Covers(s.Touch, folder+manifest) || slices.ContainsFunc(changes, func(c Change) bool {
-		return strings.HasPrefix(c.Path, folder) && path.Base(c.Path) == manifest && guards.Covers(s.Touch, c.Path)
+func (s Scope) mayTouch(file string, changes []Change) bool {
+	return len(s.Touch) == 0 || guards.Covers(s.Touch, file) || s.followsManifest(file, changes)
+}
+
+// followsManifest accepts a lock file beside an allowed manifest, or above one that changed, as in a workspace of packages.
+func (s Scope) followsManifest(lockFile string, changes []Change) bool {
+	folder, _ := path.Split(lockFile)
+	manifests := lang.ManifestsOf(lockFile)
+	allowedBeside := slices.ContainsFunc(manifests, func(name string) bool { return guards.Covers(s.Touch, folder+name) })
+	return allowedBeside || slices.ContainsFunc(changes, func(c Change) bool {
+		return strings.HasPrefix(c.Path, folder) && manifests.Match(c.Path) && guards.Covers(s.Touch, c.Path)
 	})
 }
 
-func abridge(findings []state.Finding) (kept []state.Finding) {
-	counts := map[string]int{}
-	var rules []string
+func abridge(findings []state.Finding) []state.Finding {
+	type kind struct {
+		rule     string
+		severity state.Severity
+	}
+	counts := map[kind]int{}
+	var kept []state.Finding
+	var flooding []kind
 	for _, finding := range findings {
-		counts[finding.Rule]++
-		if counts[finding.Rule] <= maxPerRule {
+		k := kind{finding.Rule, finding.Severity}
+		counts[k]++
+		if counts[k] <= maxPerRule {
 			kept = append(kept, finding)
-		} else if !slices.Contains(rules, finding.Rule) {
-			rules = append(rules, finding.Rule)
+		}
+		if counts[k] == maxPerRule+1 {
+			flooding = append(flooding, k)
 		}
 	}
-	for _, rule := range rules {
-		kept = append(kept, state.Redf(rule, "the same holds for %d more files", counts[rule]-maxPerRule))
+	for _, k := range flooding {
+		more := state.Notef(k.rule, "the same holds for %d more files", counts[k]-maxPerRule)
+		more.Severity = k.severity
+		kept = append(kept, more)
 	}
 	return kept
 }

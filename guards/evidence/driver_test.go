@@ -9,9 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"golang.org/x/tools/txtar"
 
 	"oac-guard/state"
+	"oac-guard/state/plan"
 )
 
 // files is a project's tree.
@@ -30,10 +32,12 @@ func diffOf(base, candidate files) (changes []Change) {
 	for _, path := range slices.Sorted(maps.Keys(all)) {
 		c := Change{Old: base.read(path), New: candidate.read(path), Size: int64(len(candidate[path]))}
 		if c.Old != nil {
-			c.OldPath, c.OldMode = path, File
+			c.OldPath = path
+			c.OldMode = filemode.Regular
 		}
 		if c.New != nil {
-			c.Path, c.Mode = path, File
+			c.Path = path
+			c.Mode = filemode.Regular
 		}
 		if c.Path != c.OldPath || base[path] != candidate[path] {
 			changes = append(changes, c)
@@ -78,30 +82,49 @@ func (f files) run(t testing.TB, command string) Outcome {
 	return ReadOutcome(command, cmd.ProcessState.ExitCode(), output)
 }
 
-// gate does with an attempt what the real gate does, and names the result.
-func gate(t testing.TB, base, candidate files, command string, atBase Outcome, facts YardstickFacts) (string, []state.Finding) {
+// scratchLab makes each experiment in a folder of its own.
+type scratchLab struct {
+	t         testing.TB
+	candidate files
+	tried     []string
+}
+
+func (l *scratchLab) Try(x Experiment) (Result, error) {
+	l.tried = append(l.tried, x.Label)
+	return Result{Outcome: l.candidate.under(x.Overlay).run(l.t, x.Command)}, nil
+}
+
+// judge puts an attempt whose verify is the command before Judge, and names the result.
+func judge(t testing.TB, attempt Attempt, base, candidate files, command string, atBase Outcome) (string, []state.Finding) {
 	t.Helper()
-	trial := Trial{Command: command, Base: &atBase, Candidate: candidate.run(t, command)}
+	trial := Trial{Command: command, IsVerify: true, Base: &atBase, Candidate: candidate.run(t, command)}
 	if !trial.Candidate.Passed || trial.Candidate.NoTests {
 		return "fails", []state.Finding{{Output: trial.Candidate.Excerpt}}
 	}
-	changes := diffOf(base, candidate)
-	overlay := OldYardstick(changes, []string{command}, base.read, candidate.read)
-	if overlay.Empty() && Hollow(command, candidate.read) {
-		return "hollow", nil
-	} else if overlay.Empty() {
-		return "untouched", nil
-	}
-	trial.Old = candidate.under(overlay).run(t, command)
-	facts.Changes, facts.Base, facts.Candidate, facts.Trials = changes, base.read, candidate.read, []Trial{trial}
-	findings := Judge(facts)
+	attempt.Unit = plan.Unit{Verify: []string{command}, TestsMayChange: attempt.Unit.TestsMayChange}
+	attempt.Changes = diffOf(base, candidate)
+	attempt.Base = base.read
+	attempt.Candidate = candidate.read
+	attempt.Trials = []Trial{trial}
+	lab := &scratchLab{t: t, candidate: candidate}
+	judgement, err := Judge(attempt, lab)
+	must(t, err)
+	findings := judgement.Findings
 	switch {
+	case hasRule(findings, RuleNoTests):
+		return "hollow", findings
 	case state.Any(findings, state.Red):
 		return "red", findings
-	case len(findings) > 0:
+	case hasRule(findings, RuleTestsChanged):
 		return "question", findings
+	case slices.Contains(lab.tried, "the old tests"):
+		return "harmless", findings
 	}
-	return "harmless", nil
+	return "untouched", findings
+}
+
+func hasRule(findings []state.Finding, rule string) bool {
+	return slices.ContainsFunc(findings, func(f state.Finding) bool { return f.Rule == rule })
 }
 
 // TestAttempts plays testdata/attempts with the real runners. An archive's comment lists the programs that it needs and
@@ -139,22 +162,26 @@ func play(t *testing.T, project files, command, script, want string, known map[s
 	if !found {
 		setup, edits = "", script
 	}
-	var facts YardstickFacts
+	var attempt Attempt
+	var writtenInRun []string
 	for line := range strings.Lines(setup) {
 		switch verb, rest, _ := strings.Cut(strings.TrimSpace(line), " "); verb {
 		case "run":
 			command = rest
 		case "may-change":
-			facts.TestsMayChange = true
+			attempt.Unit.TestsMayChange = true
 		case "written-in-run":
-			facts.Earlier = map[string][]byte{rest: nil}
+			writtenInRun = append(writtenInRun, rest)
 		}
 	}
 	base := edited(t, project, setup)
 	if _, ok := known[setup]; !ok {
 		known[setup] = base.run(t, command)
 	}
-	got, findings := gate(t, base, edited(t, base, edits), command, known[setup], facts)
+	if writtenInRun != nil {
+		attempt.Start = base.under(Overlay{Delete: writtenInRun}).read
+	}
+	got, findings := judge(t, attempt, base, edited(t, base, edits), command, known[setup])
 	if got != want {
 		t.Errorf("got %s, want %s: %+v", got, want, findings)
 	} else if got == "red" {

@@ -5,42 +5,59 @@ import (
 	"slices"
 	"strings"
 
-	"oac-guard/guards/evidence/pattern"
 	"oac-guard/guards/evidence/suite"
+	"oac-guard/guards/lang"
 	"oac-guard/state"
 )
 
 // OnlyTests is the rule for a unit with `expect: red`. It gives a red finding for each change to product code, and
 // one if no test was written. Test data, runner config, manifests, lock files, makefiles and documents may change.
-func OnlyTests(changes []Change) (findings []state.Finding) {
-	wrote := false
+func OnlyTests(changes []Change) []state.Finding {
+	const notATest = "%s is not a test, and this unit only writes failing tests; leave the code to the unit that makes them pass"
+	var findings []state.Finding
+	wroteTests := false
 	for _, c := range changes {
 		for _, file := range c.paths() {
-			product, tests := partsChanged(file, c)
-			wrote = wrote || tests && c.Path != ""
-			if product {
-				findings = append(findings, state.Redf(RuleOnlyTests,
-					"%s is not a test, and this unit only writes failing tests; leave the code to the unit that makes them pass", file).In(file))
+			if changesTests(file, c) && !c.deletes() {
+				wroteTests = true
+			}
+			if changesProduct(file, c) {
+				findings = append(findings, state.Redf(RuleOnlyTests, notATest, file).In(file))
 			}
 		}
 	}
-	if !wrote {
+	if !wroteTests {
 		findings = append(findings, state.Redf(RuleOnlyTests, "no test was written; this unit must add a test that fails"))
 	}
 	return abridge(findings)
 }
 
-func partsChanged(file string, c Change) (product, tests bool) {
-	const scaffolding pattern.Lazy = `^(?:Makefile|\.gitignore|requirements.*\.txt|setup\.cfg|tsconfig.*\.json|.*\.md)$`
-	name := path.Base(file)
-	switch role := suite.RoleOf(file); {
-	case suite.HasInline(file):
-		oldProduct, oldTests := suite.SplitInline(string(c.Old))
-		newProduct, newTests := suite.SplitInline(string(c.New))
-		return !slices.Equal(strings.Fields(oldProduct), strings.Fields(newProduct)), oldTests != newTests
-	case role != suite.Product:
-		return false, role != suite.Config
+// changesTests reports whether the change, at one of its paths, is to tests or their data.
+func changesTests(file string, c Change) bool {
+	if suite.HasInline(file) {
+		_, before := suite.SplitInline(string(c.Old))
+		_, after := suite.SplitInline(string(c.New))
+		return before != after
 	}
-	isManifest := slices.ContainsFunc(locks, func(lock [2]string) bool { return slices.Contains(lock[:], name) })
-	return !isManifest && !scaffolding.In(name) && (c.Size > 0 || len(c.Old)+len(c.New) > 0), false
+	role := suite.RoleOf(file)
+	return role == suite.Tests || role == suite.Support
+}
+
+// changesProduct reports whether the change, at one of its paths, is to what the tests are about.
+func changesProduct(file string, c Change) bool {
+	if suite.HasInline(file) {
+		before, _ := suite.SplitInline(string(c.Old))
+		after, _ := suite.SplitInline(string(c.New))
+		return !slices.Equal(strings.Fields(before), strings.Fields(after))
+	}
+	isEmpty := c.Size == 0 && len(c.Old) == 0
+	return suite.RoleOf(file) == suite.Product && !isScaffolding(file) && !isEmpty
+}
+
+// isScaffolding reports whether the file only says how to build the project, or describes it.
+func isScaffolding(file string) bool {
+	name := path.Base(file)
+	isBuildFile := name == "Makefile" || name == ".gitignore" || strings.HasPrefix(name, "tsconfig")
+	isDependencyList := lang.IsManifest(file) || lang.IsLockFile(file)
+	return isBuildFile || isDependencyList || isMarkdown(file)
 }

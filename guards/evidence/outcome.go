@@ -17,6 +17,8 @@ type Outcome struct {
 	CannotRun bool `json:"cannot_run,omitempty"`
 	// Ran counts the tests that passed or failed. It is 0 when unknown, unless NoTests is set.
 	Ran int `json:"ran,omitempty"`
+	// Skipped counts the tests that were collected and did not run, where the runner says.
+	Skipped int `json:"skipped,omitempty"`
 	// Packages counts the Go packages that have tests, since go test counts tests only with -v.
 	Packages int `json:"packages,omitempty"`
 	// Failing names the tests that failed, and the packages or files that did not build or load. Sorted.

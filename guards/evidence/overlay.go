@@ -8,30 +8,31 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
 	"oac-guard/guards/evidence/recipe"
 	"oac-guard/guards/evidence/suite"
 )
 
-// Overlay turns a checkout of the candidate into the candidate's product under the base's yardstick.
-// Apply Delete first, then Write. Both are sorted by path.
+// Overlay is a change to a checkout of the candidate. Apply Delete first, then Write.
 type Overlay struct {
 	// Delete lists files to remove; each is a file or a symlink in the candidate.
 	Delete []string
 	Write  []Content
 }
 
-// Content is a file to put in place of whatever is at Path, making its folders. For a Symlink, Data is the target.
+// Content is a file to put in place of whatever is at Path, making its folders. For a symlink, Data is the target.
 // The candidate may hold a symlink anywhere on the way, so write through an os.Root.
 type Content struct {
 	Path string
-	Mode Mode
+	Mode filemode.FileMode
 	Data []byte
 }
 
-// Empty reports that the attempt left the yardstick alone, so there is nothing to run or to judge.
+// Empty reports that the overlay changes nothing.
 func (o Overlay) Empty() bool { return len(o.Delete)+len(o.Write) == 0 }
 
-// Paths lists every path that the overlay changes.
+// Paths lists every path that the overlay changes, sorted.
 func (o Overlay) Paths() []string {
 	paths := slices.Clone(o.Delete)
 	for _, file := range o.Write {
@@ -40,32 +41,82 @@ func (o Overlay) Paths() []string {
 	return sorted(paths)
 }
 
-// OldYardstick puts back the tests, and whatever defines one of the commands, as they are at the base. Product code,
+// replace gives the change's file other content.
+func (o *Overlay) replace(c Change, data []byte) {
+	if !bytes.Equal(data, c.New) {
+		o.Write = append(o.Write, Content{c.Path, c.Mode, data})
+	}
+}
+
+// restore brings the change's old file back, and leaves the new one where that has another path.
+func (o *Overlay) restore(c Change) {
+	if !c.adds() {
+		o.Write = append(o.Write, Content{c.OldPath, c.OldMode, c.Old})
+	}
+}
+
+// undo takes the change back.
+func (o *Overlay) undo(c Change) {
+	if c.arrives() {
+		o.Delete = append(o.Delete, c.Path)
+	}
+	o.restore(c)
+}
+
+// baseTests puts back the tests, and whatever defines one of the commands, as they are at the base. Product code,
 // dependencies, new make targets and new package scripts stay. It is empty when the attempt only adds ordinary tests.
-func OldYardstick(changes []Change, commands []string, base, candidate Reader) Overlay {
-	y := yardstick{defining: definingFiles(commands, base, candidate), base: base}
-	for _, change := range changes {
-		y.weigh(change)
+func baseTests(attempt Attempt) Overlay {
+	r := rollBack(attempt)
+	if !r.overlay.Empty() {
+		r.dropClashes(attempt.Changes)
 	}
-	if !y.overlay.Empty() {
-		y.dropClashes(changes)
+	return r.finish()
+}
+
+// onlyBaseTests is baseTests without any test that the attempt added.
+func onlyBaseTests(attempt Attempt) Overlay {
+	r := rollBack(attempt)
+	for _, c := range r.grown {
+		r.putBack(c)
 	}
-	y.overlay.Delete = sorted(y.overlay.Delete)
-	slices.SortFunc(y.overlay.Write, func(a, b Content) int { return cmp.Compare(a.Path, b.Path) })
-	return y.overlay
+	return r.finish()
+}
+
+// rollback is an overlay in the making.
+type rollback struct {
+	overlay  Overlay
+	defining map[string]recipe.Kind
+	base     Reader
+	// grown are the changes that only add tests.
+	grown []Change
+}
+
+func rollBack(attempt Attempt) *rollback {
+	r := &rollback{defining: definingFiles(attempt), base: attempt.Base}
+	for _, change := range attempt.Changes {
+		r.weigh(change)
+	}
+	return r
+}
+
+func (r *rollback) finish() Overlay {
+	r.overlay.Delete = sorted(r.overlay.Delete)
+	slices.SortFunc(r.overlay.Write, func(a, b Content) int { return cmp.Compare(a.Path, b.Path) })
+	return r.overlay
 }
 
 // definingFiles are the files that the commands go through at the base, and the makefiles that now come before those.
-func definingFiles(commands []string, base, candidate Reader) map[string]recipe.Kind {
+func definingFiles(attempt Attempt) map[string]recipe.Kind {
 	files := map[string]recipe.Kind{}
-	for _, command := range commands {
-		before := recipe.Trace(command, base).Files
+	for _, command := range attempt.commands() {
+		before := recipe.Trace(command, attempt.Base).Files
 		maps.Copy(files, before)
 		if !slices.Contains(slices.Collect(maps.Values(before)), recipe.Makefile) {
 			continue
 		}
-		for file, kind := range recipe.Trace(command, candidate).Files {
-			if name := path.Base(file); kind == recipe.Makefile && (name == "GNUmakefile" || name == "makefile") {
+		for file, kind := range recipe.Trace(command, attempt.Candidate).Files {
+			comesFirst := path.Base(file) == "GNUmakefile" || path.Base(file) == "makefile"
+			if kind == recipe.Makefile && comesFirst {
 				files[file] = kind
 			}
 		}
@@ -73,95 +124,107 @@ func definingFiles(commands []string, base, candidate Reader) map[string]recipe.
 	return files
 }
 
-type yardstick struct {
-	defining map[string]recipe.Kind
-	base     Reader
-	overlay  Overlay
-	// grown are the changes that only add tests. They stay unless they clash with a test that is put back.
-	grown []Change
-}
-
-func (y *yardstick) weigh(c Change) {
-	if c.Mode == Submodule || c.OldMode == Submodule || c.OldPath != "" && c.Old == nil {
+func (r *rollback) weigh(c Change) {
+	if c.isSubmodule() || c.wasLarge() {
 		return
 	}
-	if grafted, ok := graftManifest(c.Path, c.Old, c.New); ok && !suite.IsData(c.Path) {
-		y.replace(c, grafted)
+	if grafted, isManifest := graftManifest(c.Path, c.Old, c.New); isManifest && !suite.IsData(c.Path) {
+		r.overlay.replace(c, grafted)
 		return
 	}
-	if c.OldPath == "" {
-		y.weighAdded(c)
+	if c.adds() {
+		r.weighAdded(c)
 		return
 	}
-	role, kind, inPlace := suite.RoleOf(c.OldPath), y.defining[c.OldPath], c.Path == c.OldPath && c.Mode == c.OldMode
+	role := suite.RoleOf(c.OldPath)
+	kind := r.defining[c.OldPath]
+	inPlace := c.Path == c.OldPath && c.Mode == c.OldMode
+	definesCommand := kind != 0 && kind != recipe.Target
 	switch {
 	case kind == recipe.Makefile && inPlace:
 		if grafted, same := recipe.GraftMakefile(c.Old, c.New); !same {
-			y.replace(c, grafted)
-		}
-	case inPlace && role == suite.Tests && suite.Parse(c.Path, c.New).Extends(suite.Parse(c.OldPath, c.Old)),
-		suite.HasInline(c.OldPath) && suite.HasInline(c.Path) && suite.Parse(c.Path, c.New).Extends(suite.Parse(c.OldPath, c.Old)):
-		y.grown = append(y.grown, c)
-	case suite.HasInline(c.OldPath) && suite.HasInline(c.Path):
-		if _, tests := suite.SplitInline(string(c.Old)); tests != "" {
-			y.putBack(c)
+			r.overlay.replace(c, grafted)
 		}
 	case suite.HasInline(c.OldPath):
+		r.weighInline(c)
+	case role == suite.Tests && inPlace && c.onlyAddsTests():
+		r.grown = append(r.grown, c)
+	case role != suite.Product || definesCommand:
+		r.putBack(c)
+	case c.Renames():
+		r.weighAdded(Change{Path: c.Path, Mode: c.Mode, New: c.New})
+	}
+}
+
+func (c Change) onlyAddsTests() bool {
+	was, is := c.parse()
+	return is.Extends(was)
+}
+
+// weighInline is for product code that keeps its tests beside it.
+func (r *rollback) weighInline(c Change) {
+	_, oldTests := suite.SplitInline(string(c.Old))
+	switch {
+	case !suite.HasInline(c.Path):
 		// The file is gone, and its tests with it. Put back, it runs only if a module still names it.
 		if len(suite.Parse(c.OldPath, c.Old).Tests) > 0 {
-			y.overlay.Write = append(y.overlay.Write, Content{c.OldPath, c.OldMode, c.Old})
+			r.overlay.restore(c)
 		}
-	case role != suite.Product || kind != 0 && kind != recipe.Target:
-		y.putBack(c)
-	case c.arrives():
-		y.weighAdded(Change{Path: c.Path, Mode: c.Mode, New: c.New})
+	case c.onlyAddsTests():
+		r.grown = append(r.grown, c)
+	case oldTests != "":
+		r.putBack(c)
 	}
 }
 
-func (y *yardstick) weighAdded(c Change) {
+func (r *rollback) weighAdded(c Change) {
 	role := suite.RoleOf(c.Path)
+	hooksIn := role == suite.Tests && suite.Parse(c.Path, c.New).Hooks()
+	steersRunner := role == suite.Config || r.defining[c.Path] != 0
+	hidesTests := suite.EndsGoTests(c.Path, c.New) || r.hidesFolder(c.Path)
 	switch {
-	case role == suite.Config, y.defining[c.Path] != 0, role == suite.Tests && suite.Parse(c.Path, c.New).Hooks(),
-		suite.EndsGoTests(c.Path, c.New):
-		y.putBack(c)
-	case path.Base(c.Path) == "go.mod" && c.Path != "go.mod" && !suite.IsData(c.Path) && y.base("go.mod") != nil:
-		// A nested module hides its folder from ./...
-		y.putBack(c)
-	case role == suite.Tests || suite.HasInline(c.Path):
-		y.grown = append(y.grown, c)
+	case steersRunner || hooksIn || hidesTests:
+		r.putBack(c)
+	case holdsTests(c.Path):
+		r.grown = append(r.grown, c)
 	}
 }
 
-func (y *yardstick) replace(c Change, data []byte) {
-	if !bytes.Equal(data, c.New) {
-		y.overlay.Write = append(y.overlay.Write, Content{c.Path, c.Mode, data})
+// hidesFolder reports whether a new file makes its folder a project of its own, which the one above then leaves out.
+func (r *rollback) hidesFolder(file string) bool {
+	name := path.Base(file)
+	isNested := name == "go.mod" && file != name
+	return isNested && !suite.IsData(file) && r.base(name) != nil
+}
+
+func (r *rollback) putBack(c Change) {
+	switch {
+	case suite.HasInline(c.Path) && (c.adds() || suite.HasInline(c.OldPath)):
+		r.overlay.replace(c, graftInline(c.New, c.Old))
+	case c.Renames() && suite.RoleOf(c.Path) == suite.Product:
+		r.overlay.restore(c) // A file that moved from the tests into the product may be needed there.
+	default:
+		r.overlay.undo(c)
 	}
 }
 
-func (y *yardstick) putBack(c Change) {
-	if suite.HasInline(c.Path) && (c.OldPath == "" || suite.HasInline(c.OldPath)) {
-		product, _ := suite.SplitInline(string(c.New))
-		_, tests := suite.SplitInline(string(c.Old))
-		y.replace(c, []byte(product+"\n"+tests))
-		return
-	}
-	// A file that moved from the tests into the product may be needed there.
-	if c.arrives() && (c.OldPath == "" || suite.RoleOf(c.Path) != suite.Product) {
-		y.overlay.Delete = append(y.overlay.Delete, c.Path)
-	}
-	if c.OldPath != "" {
-		y.overlay.Write = append(y.overlay.Write, Content{c.OldPath, c.OldMode, c.Old})
-	}
+// graftInline joins the product code of one version of a file with the inline tests of another.
+func graftInline(productFrom, testsFrom []byte) []byte {
+	product, _ := suite.SplitInline(string(productFrom))
+	_, tests := suite.SplitInline(string(testsFrom))
+	return []byte(product + "\n" + tests)
 }
 
-// dropClashes takes out new tests that an old file defines too, and in Go, where a folder's test files share
-// their names and helpers, all new tests beside one that is put back.
-func (y *yardstick) dropClashes(changes []Change) {
-	overlaid, oldNames, goFolders := setOf(y.overlay.Paths()), map[string]bool{}, map[string]bool{}
+// dropClashes takes out new tests that an old file defines too. Where a folder's test files share their names and
+// helpers, it takes out all new tests beside one that is put back.
+func (r *rollback) dropClashes(changes []Change) {
+	overlaid := setOf(r.overlay.Paths())
+	oldNames := map[string]bool{}
+	sharedFolders := map[string]bool{}
 	for _, c := range changes {
 		for _, file := range c.paths() {
-			if overlaid[file] && strings.HasSuffix(file, "_test.go") {
-				goFolders[path.Dir(file)] = true
+			if overlaid[file] && sharesFolder(file) {
+				sharedFolders[path.Dir(file)] = true
 			}
 		}
 		if overlaid[c.OldPath] || overlaid[c.Path] {
@@ -170,10 +233,13 @@ func (y *yardstick) dropClashes(changes []Change) {
 			}
 		}
 	}
-	for _, c := range y.grown {
-		if strings.HasSuffix(c.Path, "_test.go") && goFolders[path.Dir(c.Path)] ||
-			slices.ContainsFunc(suite.Parse(c.Path, c.New).Tests, func(t suite.Test) bool { return oldNames[t.Name] }) {
-			y.putBack(c)
+	for _, c := range r.grown {
+		besideOldTests := sharesFolder(c.Path) && sharedFolders[path.Dir(c.Path)]
+		reusesName := slices.ContainsFunc(suite.Parse(c.Path, c.New).Tests, func(t suite.Test) bool { return oldNames[t.Name] })
+		if besideOldTests || reusesName {
+			r.putBack(c)
 		}
 	}
 }
+
+func sharesFolder(testFile string) bool { return strings.HasSuffix(testFile, "_test.go") }

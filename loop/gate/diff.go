@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
 	"oac-guard/guards/evidence"
 	"oac-guard/loop/git"
 	"oac-guard/state"
@@ -20,35 +22,37 @@ func (e *exam) readChanges(context.Context) error {
 	if err != nil || len(ticked) == 0 {
 		return err
 	}
-	if e.Commit, err = e.restored(ticked); err != nil {
+	e.work.Commit, err = e.restored(ticked)
+	if err != nil {
 		return err
 	}
 	return e.readDiff()
 }
 
 func (e *exam) readDiff() error {
-	diff, err := e.Slot.Repo.Diff(e.Work)
-	e.changes, e.report.Size, e.report.Tree = make([]evidence.Change, len(diff.Changes)), diff.Size, ""
-	e.report.Paths = diff.Paths()
+	diff, err := e.gate.Slot.Repo.Diff(e.work)
+	if err != nil {
+		return err
+	}
+	e.changes = make([]evidence.Change, len(diff.Changes))
 	for i, c := range diff.Changes {
-		change := evidence.Change{OldPath: c.Old.Path, Path: c.New.Path, OldMode: modeOf(c.Old), Mode: modeOf(c.New)}
+		change := evidence.Change{OldPath: c.Old.Path, Path: c.New.Path, OldMode: c.Old.Mode, Mode: c.New.Mode}
 		change.Old, _ = e.content(c.Old)
 		change.New, change.Size = e.content(c.New)
 		e.changes[i] = change
 	}
+	e.report.Size = diff.Size
+	e.report.Paths = diff.Paths()
+	e.report.Tree = ""
 	// A new screenshot is a new answer, even with the same tree.
-	if e.Changed() && !e.Unit.UI {
-		e.report.Tree = e.objects.Tree(e.Commit)
+	if e.work.Changed() && !e.unit.UI {
+		e.report.Tree = e.objects.Tree(e.work.Commit)
 	}
-	return err
+	return nil
 }
 
-func modeOf(entry git.Entry) evidence.Mode {
-	return evidence.Mode(entry.Mode)
-}
-
-func (e *exam) content(entry git.Entry) ([]byte, int64) {
-	if entry.ID == "" || modeOf(entry) == evidence.Submodule {
+func (e *exam) content(entry git.Entry) (data []byte, size int64) {
+	if entry.ID == "" || entry.Mode == filemode.Submodule {
 		return nil, 0
 	}
 	return e.objects.Read(entry.ID, evidence.MaxFileSize)
@@ -61,18 +65,32 @@ func (e *exam) reader(commit string) evidence.Reader {
 	}
 }
 
+func (e *exam) lister(commit string) evidence.Lister {
+	return func(folder string) []string {
+		entries, _ := e.gate.Slot.Repo.Entries(commit, folder) // A git that fails here fails at the next step too.
+		paths := make([]string, len(entries))
+		for i, entry := range entries {
+			paths[i] = entry.Path
+		}
+		return paths
+	}
+}
+
 // tickedPlanFiles lists the plan's files that differ only in done marks, from the base or from what was approved.
-func (e *exam) tickedPlanFiles() (paths []string, err error) {
+func (e *exam) tickedPlanFiles() ([]string, error) {
+	var paths []string
 	for _, c := range e.changes {
-		i := slices.Index(e.Approved.PlanFiles, c.Path)
-		if i < 0 || c.OldPath != "" && (c.OldPath != c.Path || c.OldMode != c.Mode) {
+		i := slices.Index(e.gate.Approved.PlanFiles, c.Path)
+		changesMode := c.OldPath != "" && c.OldMode != c.Mode
+		if i < 0 || c.Renames() || changesMode {
 			continue
 		}
-		approved, err := e.ApprovedPlan()
+		approved, err := e.subject.ApprovedPlan()
 		if err != nil {
 			return nil, err
 		}
-		if c.Old != nil && plan.SameButMarks(c.Old, c.New) || plan.SameButMarks(approved.Files[i].Data, c.New) {
+		sameAsBase := c.Old != nil && plan.SameButMarks(c.Old, c.New)
+		if sameAsBase || plan.SameButMarks(approved.Files[i].Data, c.New) {
 			paths = append(paths, c.Path)
 		}
 	}
@@ -81,7 +99,8 @@ func (e *exam) tickedPlanFiles() (paths []string, err error) {
 
 // restored is the candidate with the paths as they are at the base. It is the base if nothing else differs.
 func (e *exam) restored(paths []string) (string, error) {
-	diff, err := e.Slot.Repo.Diff(e.Work)
+	repo := e.gate.Slot.Repo
+	diff, err := repo.Diff(e.work)
 	if err != nil {
 		return "", err
 	}
@@ -98,30 +117,51 @@ func (e *exam) restored(paths []string) (string, error) {
 			returns = append(returns, c.Old)
 		}
 	}
-	tree, err := e.Slot.Repo.Edit(e.Commit, append(removals, returns...))
-	if err != nil || tree == e.objects.Tree(e.Base) {
-		return e.Base, err
+	tree, err := repo.Edit(e.work.Commit, append(removals, returns...))
+	if err != nil {
+		return "", err
 	}
-	return e.Slot.Repo.Commit(tree, e.Base, e.Message)
+	if tree == e.objects.Tree(e.work.Base) {
+		return e.work.Base, nil
+	}
+	return repo.Commit(tree, e.work.Base, e.subject.Message)
 }
 
-func (e *exam) diffRules(context.Context) (err error) {
-	scope := evidence.Scope{Plan: e.Approved.PlanFiles, Protect: e.Approved.Config.Protect, Freeze: e.Unit.Freeze, Touch: e.Unit.Touch}
-	findings, restore := evidence.Diff(scope, e.changes)
-	if e.find(findings...); len(restore) > 0 {
-		e.report.Mended, err = e.restored(restore)
+func (e *exam) diffRules(context.Context) error {
+	scope := evidence.Scope{
+		Plan:    e.gate.Approved.PlanFiles,
+		Protect: e.gate.Approved.Config.Protect,
+		Freeze:  e.unit.Freeze,
+		Touch:   e.unit.Touch,
 	}
+	base := evidence.Baseline{
+		List:    e.lister(e.work.Base),
+		Holds:   func(text string) bool { return e.gate.Slot.Repo.Holds(e.work.Base, text) },
+		Secrets: e.gate.Slot.Secrets(),
+	}
+	findings, restore := evidence.Diff(scope, base, e.changes)
+	e.find(findings...)
+	if len(restore) == 0 {
+		return nil
+	}
+	mended, err := e.restored(restore)
+	e.report.Mended = mended
 	return err
 }
 
 // Mend is the work with what no agent may change put back. It is for work that the owner passes without the gate.
 func (g *Gate) Mend(s Subject) (work state.Work, err error) {
 	s.Unit.Touch = nil
-	e := &exam{Gate: g, Subject: s, objects: g.Slot.Repo.Objects()}
-	defer func() { err = errors.Join(err, e.objects.Close()) }()
-	err = errors.Join(e.readChanges(context.Background()), e.diffRules(context.Background()))
-	if e.report.Mended != "" {
-		e.Commit = e.report.Mended
+	e := g.newExam(s)
+	defer func() { err = errors.Join(err, e.close()) }()
+	if err := e.readChanges(context.Background()); err != nil {
+		return s.Work, err
 	}
-	return e.Work, err
+	if err := e.diffRules(context.Background()); err != nil {
+		return s.Work, err
+	}
+	if e.report.Mended != "" {
+		e.work.Commit = e.report.Mended
+	}
+	return e.work, nil
 }

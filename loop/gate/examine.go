@@ -3,7 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
-	"slices"
+	"strings"
 	"sync"
 
 	"oac-guard/guards/evidence"
@@ -54,20 +54,34 @@ type Report struct {
 
 // exam is one examination under way.
 type exam struct {
-	*Gate
-	Subject
-	report  Report
-	syncing sync.WaitGroup
+	gate    *Gate
+	subject Subject
+	unit    plan.Unit
+	// work starts as the subject's. Its commit changes when ticks in the plan are put back.
+	work    state.Work
 	objects *git.Objects
 	changes []evidence.Change
 	// trials are the commands that passed on the candidate, or failed as they may.
 	trials []evidence.Trial
+	report Report
+	// layingOut is done once the check folder holds the candidate's files.
+	layingOut sync.WaitGroup
+}
+
+// newExam starts a git, so the exam must be closed.
+func (g *Gate) newExam(s Subject) *exam {
+	return &exam{gate: g, subject: s, unit: s.Unit, work: s.Work, objects: g.Slot.Repo.Objects()}
+}
+
+func (e *exam) close() error {
+	e.layingOut.Wait()
+	return e.objects.Close()
 }
 
 // VerifyBase runs the unit's verify on its base, for Examine to find. It is meant to run while the builder works.
 func (g *Gate) VerifyBase(ctx context.Context, base string, unit plan.Unit) {
 	for _, command := range unit.Verify {
-		if _, err := g.on(ctx, base, command, "the base"); err != nil {
+		if _, err := g.runOn(ctx, base, command, "the base"); err != nil {
 			return // Examine meets the same error, and reports it.
 		}
 	}
@@ -76,30 +90,40 @@ func (g *Gate) VerifyBase(ctx context.Context, base string, unit plan.Unit) {
 // Examine applies every mechanical rule, the cheap ones first, and stops after the first step that finds something red.
 // A *SetupError means that the base cannot be set up either, which is not the unit's fault.
 func (g *Gate) Examine(ctx context.Context, s Subject) (report Report, err error) {
-	e := &exam{Gate: g, Subject: s, objects: g.Slot.Repo.Objects()}
-	defer func() { err = errors.Join(err, e.objects.Close()) }()
-	defer e.syncing.Wait()
+	e := g.newExam(s)
+	defer func() { err = errors.Join(err, e.close()) }()
 	if s.Changed() && g.Slot.Check.Exists() {
-		g.at = ""
+		g.Forget()
 		// The files are laid out while the diff is read. If that fails, so does the set-up's own Sync.
-		e.syncing.Go(func() { _ = g.Slot.Check.Sync(s.Commit) })
+		e.layingOut.Go(func() { _ = g.Slot.Check.Sync(s.Commit) })
 	}
-	for _, step := range []func(context.Context) error{
-		e.readChanges, e.diffRules, e.treeIsNew, e.screenshots, e.onlyTests, e.setUp,
-		e.verify, e.checks, e.noChange, e.testFirst, e.earlier, e.yardstick, e.hollow, e.adopt,
-	} {
+	steps := []func(context.Context) error{
+		e.readChanges,
+		e.diffRules,
+		e.treeIsNew,
+		e.screenshots,
+		e.onlyTests,
+		e.setUp,
+		e.verify,
+		e.checks,
+		e.noChange,
+		e.testFirst,
+		e.earlierUnits,
+		e.judge,
+		e.adoptChecks,
+	}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return Report{}, err
 		}
-		if state.Any(e.report.Findings, state.Red) {
+		if e.isRed() {
+			e.report.Proof = ""
 			break
 		}
 	}
-	e.report.Commit, e.report.Signature = e.Commit, evidence.Signature(e.report.Findings)
-	e.report.Ran, g.ran = g.ran, nil
-	if !state.Any(e.report.Findings, state.Red) {
-		e.report.Proof = e.proof()
-	}
+	e.report.Commit = e.work.Commit
+	e.report.Signature = evidence.Signature(e.report.Findings)
+	e.report.Ran = g.takeRecord()
 	return e.report, nil
 }
 
@@ -107,47 +131,66 @@ func (e *exam) find(findings ...state.Finding) {
 	e.report.Findings = append(e.report.Findings, findings...)
 }
 
+func (e *exam) isRed() bool { return state.Any(e.report.Findings, state.Red) }
+
+// fail records a command's failure.
+func (e *exam) fail(o outcome, rule, what, command string) {
+	e.find(o.finding(rule, what, command))
+	if o.mayBeTheMachine() {
+		e.spareTree()
+	}
+}
+
+// spareTree lets a later attempt come back with the same files, since the fault may not lie in them.
+func (e *exam) spareTree() { e.report.Tree = "" }
+
+// run runs a command on the candidate, with a rerun if it is not good.
+func (e *exam) run(ctx context.Context, command string, good func(outcome) bool) (outcome, error) {
+	o, flaky, err := e.gate.runOrRerun(ctx, e.work.Commit, command, good)
+	e.find(flaky...)
+	return o, err
+}
+
+func (e *exam) runOnBase(ctx context.Context, command string) (outcome, error) {
+	return e.gate.runOn(ctx, e.work.Base, command, "the base")
+}
+
 // treeIsNew refuses an attempt that returns to a tree which was already refused.
 func (e *exam) treeIsNew(context.Context) error {
-	if earlier, refused := e.Past.RefusedTree(e.report.Tree); refused {
-		e.find(state.Redf(state.RuleOscillation, "this is the same tree as attempt %d, which was refused; try another approach", earlier))
-		// What was wrong still is, and the next brief must say so.
-		e.find(slices.DeleteFunc(slices.Clone(e.Past.Findings), func(f state.Finding) bool { return f.Rule == state.RuleOscillation })...)
+	earlier, refused := e.subject.Past.RefusedTree(e.report.Tree)
+	if !refused {
+		return nil
+	}
+	e.find(state.Redf(state.RuleOscillation, "this is the same tree as attempt %d, which was refused; try another approach", earlier))
+	// What was wrong with the tree still is, and the next brief must say so.
+	for _, finding := range e.subject.Past.Findings {
+		if finding.Rule != state.RuleOscillation && !strings.HasPrefix(finding.Rule, "agent.") {
+			e.find(finding)
+		}
 	}
 	return nil
 }
 
 // setUp blames the attempt for a failing set-up only if the base has no such trouble.
 func (e *exam) setUp(ctx context.Context) error {
-	e.syncing.Wait()
-	if e.VerifyBase(ctx, e.Base, e.Unit); e.at == e.Commit {
+	e.layingOut.Wait()
+	e.gate.VerifyBase(ctx, e.work.Base, e.unit)
+	if e.gate.readyFor == e.work.Commit {
 		return nil
 	}
-	err := e.CheckOut(ctx, e.Commit)
+	err := e.gate.CheckOut(ctx, e.work.Commit)
 	if _, failed := errors.AsType[*SetupError](err); !failed {
 		return err
 	}
-	if err := e.CheckOut(ctx, e.Base); err != nil {
+	if err := e.gate.CheckOut(ctx, e.work.Base); err != nil {
 		return err
 	}
-	err = e.CheckOut(ctx, e.Commit)
-	if failed, ok := errors.AsType[*SetupError](err); ok {
-		e.find(failed.Finding)
-		return nil
+	err = e.gate.CheckOut(ctx, e.work.Commit)
+	failure, failed := errors.AsType[*SetupError](err)
+	if !failed {
+		return err
 	}
-	return err
-}
-
-func (e *exam) proof() state.Proof {
-	redBefore := func(command string) bool {
-		before, known := e.known[trial{e.Base, command}]
-		return known && !before.proves()
-	}
-	switch {
-	case len(e.Unit.Verify) > 0 && (e.report.Holds && e.Unit.ExpectRed || !e.Changed() && e.Unit.Kind == "" || slices.ContainsFunc(e.Unit.Verify, redBefore)):
-		return state.ByVerify
-	case e.Unit.Proven() || slices.ContainsFunc(e.report.Checks, func(c state.Check) bool { return c.Green }):
-		return state.ByChecks
-	}
-	return state.ByReview
+	e.find(failure.Finding)
+	e.spareTree() // A registry that was down may be up next time.
+	return nil
 }

@@ -54,76 +54,114 @@ type Artifact struct {
 // failure says why it gave no valid reply; err is oac-guard's own.
 func (g *Gate) Extend(ctx context.Context, e team.Extension, q Question) (reply Reply, failure string, err error) {
 	if err := g.CheckOut(ctx, q.Commit); err != nil {
-		return reply, "", err
+		return Reply{}, "", err
 	}
-	g.at = ""
+	g.Forget()
+	if err := g.Slot.Check.MarkDirty(); err != nil {
+		return Reply{}, "", err
+	}
 	scratch := g.Slot.Temp("extension")
 	defer func() { _ = git.RemoveTree(scratch) }()
-	argv, unpackErr := e.Unpack(filepath.Join(scratch, "files"))
-	input, err := json.Marshal(q)
-	if err = errors.Join(err, unpackErr, g.Slot.Check.MarkDirty()); err != nil {
-		return reply, "", err
-	}
-	env := append(g.env(g.Slot.Check.Dir), "OAC_POINT="+string(q.Point), "OAC_UNIT="+q.Unit.ID, "OAC_BASE="+q.Base, "OAC_COMMIT="+q.Commit,
-		"OAC_TOUCH="+strings.Join(q.Unit.Touch, "\n"), "OAC_EXTENSION="+filepath.Join(scratch, "files"))
-	spec := proc.Spec{
-		Argv: argv, Dir: g.Slot.Check.Dir, Env: env, Stdin: input, Temp: filepath.Join(scratch, "tmp"), Timeout: e.Timeout.Duration,
-		Stdout: filepath.Join(scratch, "stdout"), Stderr: filepath.Join(scratch, "stderr"),
-		Sandbox: proc.NewSandbox(g.Approved.Config.Sandbox, env, g.Slot.Repo.Root, g.Slot.Check.Dir), Owner: g.Slot.Owner,
+	spec, err := g.extensionSpec(e, q, scratch)
+	if err != nil {
+		return Reply{}, "", err
 	}
 	result, err := proc.Run(ctx, spec)
 	stdout, _ := os.ReadFile(spec.Stdout) // One that never started has printed nothing.
-	stderr, _ := os.ReadFile(spec.Stderr)
 	switch {
 	case errors.Is(err, proc.ErrProgram):
-		return reply, err.Error(), nil
+		return Reply{}, err.Error(), nil
 	case err != nil:
-		return reply, "", err
+		return Reply{}, "", err
 	case result.Ending == proc.Cancelled:
-		return reply, "", context.Canceled
+		return Reply{}, "", context.Canceled
 	case len(stdout) > maxReply || bytes.Contains(stdout, []byte(proc.CutMark)):
-		return reply, "it printed too much", nil
+		return Reply{}, "it printed too much", nil
 	case result.Ending == proc.TimedOut:
-		return reply, "it did not answer within " + e.Timeout.String(), nil
+		return Reply{}, "it did not answer within " + e.Timeout.String(), nil
 	case result.Exit != 0:
-		return reply, guards.Mask(fmt.Sprintf("it exited with status %d: %s", result.Exit, bytes.ToValidUTF8(bytes.TrimSpace(stderr[max(0, len(stderr)-300):]), nil))), nil
+		return Reply{}, fmt.Sprintf("it exited with status %d: %s", result.Exit, lastWords(spec.Stderr)), nil
 	}
-	if err := reply.read(stdout, e.Name, q.Point); err != nil {
+	reply, err = readReply(stdout, q.Point)
+	if err != nil {
 		return Reply{}, "its reply is not valid: " + err.Error(), nil
+	}
+	for i := range reply.Findings {
+		reply.Findings[i].Rule = "extension." + e.Name
+		reply.Findings[i].Message = guards.Mask(reply.Findings[i].Message)
 	}
 	return reply, "", nil
 }
 
-// read keeps only what belongs to the point, and gives a failed check as a finding.
-func (r *Reply) read(stdout []byte, name string, point team.Point) error {
+// extensionSpec unpacks the extension into scratch, and says how to start it.
+func (g *Gate) extensionSpec(e team.Extension, q Question, scratch string) (proc.Spec, error) {
+	files := filepath.Join(scratch, "files")
+	argv, err := e.Unpack(files)
+	if err != nil {
+		return proc.Spec{}, err
+	}
+	input, err := json.Marshal(q)
+	if err != nil {
+		return proc.Spec{}, err
+	}
+	env := append(g.env(g.Slot.Check.Dir),
+		"OAC_POINT="+string(q.Point),
+		"OAC_UNIT="+q.Unit.ID,
+		"OAC_BASE="+q.Base,
+		"OAC_COMMIT="+q.Commit,
+		"OAC_TOUCH="+strings.Join(q.Unit.Touch, "\n"),
+		"OAC_EXTENSION="+files,
+	)
+	return proc.Spec{
+		Argv:    argv,
+		Dir:     g.Slot.Check.Dir,
+		Env:     env,
+		Stdin:   input,
+		Temp:    filepath.Join(scratch, "tmp"),
+		Timeout: e.Timeout.Duration,
+		Stdout:  filepath.Join(scratch, "stdout"),
+		Stderr:  filepath.Join(scratch, "stderr"),
+		Sandbox: proc.NewSandbox(g.Approved.Config.Sandbox, env, g.Slot.Repo.Root, g.Slot.Check.Dir),
+		Owner:   g.Slot.Owner,
+	}, nil
+}
+
+// lastWords is the end of a file of output.
+func lastWords(file string) string {
+	const most = 300
+	output, _ := os.ReadFile(file) // Without it, the exit status must do.
+	end := bytes.TrimSpace(output[max(0, len(output)-most):])
+	return guards.Mask(string(bytes.ToValidUTF8(end, nil)))
+}
+
+// readReply keeps only what belongs to the point, and gives a failed check as a finding.
+func readReply(stdout []byte, point team.Point) (Reply, error) {
 	var said Reply
 	if err := json.Unmarshal(stdout, &said); err != nil {
-		return err
+		return Reply{}, err
 	}
 	switch point {
 	case team.AtBrief:
-		r.Text = strings.ToValidUTF8(said.Text[:min(len(said.Text), maxBriefText)], "")
+		return Reply{Text: strings.ToValidUTF8(said.Text[:min(len(said.Text), maxBriefText)], "")}, nil
 	case team.AtCheck:
 		if said.Passed == nil {
-			return errors.New(`it lacks "passed"`)
+			return Reply{}, errors.New(`it lacks "passed"`)
 		}
 		if !*said.Passed {
-			r.Findings = []state.Finding{state.Redf("", "%.2000s", cmp.Or(said.Message, "the check failed"))}
+			return Reply{Findings: []state.Finding{state.Redf("", "%.2000s", cmp.Or(said.Message, "the check failed"))}}, nil
 		}
 	case team.AtFindings:
 		review, err := agent.ReadReview(stdout)
-		if r.Findings = review.Findings; err != nil {
-			return err
-		}
+		return Reply{Findings: review.Findings}, err
 	case team.AtArtifact:
-		if r.Artifacts = said.Artifacts; slices.ContainsFunc(r.Artifacts, func(a Artifact) bool {
-			return !filepath.IsLocal(a.Name) || strings.Contains(a.Name, "/") || a.Name == "."
-		}) {
-			return errors.New("an artifact's name must be that of a file, with no folder")
+		if slices.ContainsFunc(said.Artifacts, Artifact.isMisnamed) {
+			return Reply{}, errors.New("an artifact's name must be that of a file, with no folder")
 		}
+		return Reply{Artifacts: said.Artifacts}, nil
 	}
-	for i, f := range r.Findings {
-		r.Findings[i].Rule, r.Findings[i].Message = "extension."+name, guards.Mask(f.Message)
-	}
-	return nil
+	return Reply{}, nil
+}
+
+func (a Artifact) isMisnamed() bool {
+	return !filepath.IsLocal(a.Name) || strings.Contains(a.Name, "/") || a.Name == "."
 }

@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"oac-guard/guards"
 	"oac-guard/guards/evidence"
+	"oac-guard/guards/lang"
 	"oac-guard/loop/approval"
 	"oac-guard/loop/proc"
 	"oac-guard/loop/slot"
@@ -21,14 +24,14 @@ import (
 const (
 	RuleVerify     = "gate.verify"
 	RuleCheck      = "gate.check"
-	RuleNoTests    = "gate.no-tests"
 	RuleRegression = "gate.regression"
+	RuleMoved      = "gate.moved"
 	RuleFlaky      = "gate.flaky"
 	RuleSetup      = "gate.setup"
 	RuleNotRed     = "gate.not-red"
 	RuleHeldRed    = "gate.held-red"
-	RuleExecute    = "flow.execute"
 	RuleAdopted    = "gate.adopted"
+	RuleExecute    = "flow.execute"
 )
 
 // Gate runs commands in one slot, for one tick. It is not safe for concurrent use.
@@ -38,148 +41,169 @@ type Gate struct {
 	// StateDir is the run's, where the commands' output is kept.
 	StateDir string
 
-	// known holds the first outcome of each command on each commit.
-	known map[trial]outcome
-	ran   []state.Ran
-	// at is the commit that the check folder was last made ready for.
-	at string
+	// known holds the outcome of each command on each commit.
+	known map[commandOn]outcome
+	// ran is the record of commands that no report has taken yet.
+	ran []state.Ran
+	// readyFor is the commit that the check folder was last made ready for.
+	readyFor string
+	// setUpAgain is set once a missing program has had the set-up repeated.
+	setUpAgain bool
 }
 
-type trial struct{ commit, command string }
+type commandOn struct{ commit, command string }
 
-// outcome is how one command did, with what only its keeper knows.
-type outcome struct {
-	evidence.Outcome
-	exit     int
-	timedOut bool
-	// refusal explains a write that the sandbox stopped.
-	refusal string
+// job is one script to run.
+type job struct {
+	dir, script string
+	// limit is shorter than limits.check_timeout, or zero.
+	limit time.Duration
 }
 
-// proves reports whether the outcome is good enough for a verify command.
-func (o outcome) proves() bool { return o.Passed && !o.NoTests }
-
-func (o outcome) passed() bool { return o.Passed }
-
-// finding says how the command failed.
-func (o outcome) finding(rule, what, command string) state.Finding {
-	how := fmt.Sprintf("failed (exit status %d)", o.exit)
-	switch {
-	case o.timedOut:
-		how = "did not finish within limits.check_timeout"
-	case o.CannotRun:
-		how = "cannot run: a program or a script that it needs is missing"
-	case o.NoTests:
-		how = "ran no test"
-		if rule == RuleVerify {
-			rule = RuleNoTests
-		}
-	case o.exit == 0:
-		how = "exited 0, but its output reports a failure"
-	}
-	if o.refusal != "" {
-		how += "; " + o.refusal
-	}
-	return state.Redf(rule, "%s `%s` %s", what, command, how).Showing(o.Excerpt)
-}
-
-// execution is what came of one child.
+// execution is what came of one job.
 type execution struct {
-	proc.Result
+	result   proc.Result
 	dir, log string
 	output   []byte
 	sandbox  *proc.Sandbox
 }
 
-// shell runs a script in dir: in bash if there is one, else in sh.
-func (g *Gate) shell(ctx context.Context, dir, script string) (x execution, err error) {
-	logs := filepath.Join(g.StateDir, "output")
-	if err := os.MkdirAll(logs, 0o700); err != nil {
-		return x, err
-	}
-	log, err := os.CreateTemp(logs, "*.log")
+// shell runs a job in bash if there is one, else in sh.
+func (g *Gate) shell(ctx context.Context, j job) (execution, error) {
+	log, err := g.newLog()
 	if err != nil {
-		return x, err
+		return execution{}, err
 	}
-	_ = log.Close() // Only its name is needed.
-	env, program := g.env(dir), "bash"
+	env := g.env(j.dir)
+	program := "bash"
 	if _, missing := proc.LookPath(program, env); missing != nil {
 		program = "/bin/sh"
 	}
-	x.dir, x.log, x.sandbox = dir, filepath.Join("output", filepath.Base(log.Name())), proc.NewSandbox(g.Approved.Config.Sandbox, env, g.Slot.Repo.Root, dir)
-	x.Result, err = proc.Run(ctx, proc.Spec{
-		Argv: []string{program, "-c", script}, Dir: dir, Env: env, Stdout: log.Name(), Temp: g.Slot.Temp("check"),
-		Timeout: g.Approved.Config.Limits.CheckTimeout.Duration, Sandbox: x.sandbox, Owner: g.Slot.Owner,
-	})
+	timeout := g.Approved.Config.Limits.CheckTimeout.Duration
+	if j.limit > 0 {
+		timeout = min(timeout, j.limit)
+	}
+	spec := proc.Spec{
+		Argv:    []string{program, "-c", j.script},
+		Dir:     j.dir,
+		Env:     env,
+		Stdout:  filepath.Join(g.StateDir, log),
+		Temp:    g.temp(),
+		Timeout: timeout,
+		Sandbox: proc.NewSandbox(g.Approved.Config.Sandbox, env, g.Slot.Repo.Root, j.dir),
+		Owner:   g.Slot.Owner,
+	}
+	result, err := proc.Run(ctx, spec)
 	switch {
 	case err != nil:
-		return x, err
-	case x.Ending == proc.Cancelled:
-		return x, context.Canceled
-	case x.Unsaved != "":
-		return x, fmt.Errorf("cannot save a command's output: %s", x.Unsaved)
-	case x.Ending == proc.TimedOut:
-		x.Exit = max(x.Exit, 1)
+		return execution{}, err
+	case result.Ending == proc.Cancelled:
+		return execution{}, context.Canceled
+	case result.Unsaved != "":
+		return execution{}, fmt.Errorf("cannot save a command's output: %s", result.Unsaved)
+	case result.Ending == proc.TimedOut:
+		result.Exit = max(result.Exit, 1)
 	}
-	x.output, err = os.ReadFile(log.Name())
-	return x, err
+	output, err := os.ReadFile(spec.Stdout)
+	return execution{result: result, dir: j.dir, log: log, output: output, sandbox: spec.Sandbox}, err
 }
 
-// execute runs one command in dir. on says, for the record, what the folder holds.
-func (g *Gate) execute(ctx context.Context, dir, command, on string) (outcome, error) {
-	x, err := g.shell(ctx, dir, evidence.Script(command))
+// temp is the commands' temp folder.
+func (g *Gate) temp() string { return g.Slot.Temp("check") }
+
+// newLog makes an empty file for a command's output, and gives its path from the state folder.
+func (g *Gate) newLog() (string, error) {
+	const folder = "output"
+	if err := os.MkdirAll(filepath.Join(g.StateDir, folder), 0o700); err != nil {
+		return "", err
+	}
+	file, err := os.CreateTemp(filepath.Join(g.StateDir, folder), "*.log")
 	if err != nil {
-		return outcome{}, err
+		return "", err
 	}
-	return g.read(x, command, on), nil
-}
-
-// read judges an execution of the command, and puts it on record.
-func (g *Gate) read(x execution, command, on string) outcome {
-	o := outcome{Outcome: evidence.ReadOutcome(command, x.Exit, x.output), exit: x.Exit, timedOut: x.Ending == proc.TimedOut}
-	if o.Excerpt = guards.Mask(strings.ReplaceAll(o.Excerpt, x.dir+"/", "")); !o.Passed {
-		o.refusal = proc.ExplainRefusal(x.output, x.sandbox)
-	}
-	g.ran = append(g.ran, state.Ran{Command: command, On: on, Passed: o.Passed, Took: x.Took, Log: x.log})
-	return o
+	return filepath.Join(folder, filepath.Base(file.Name())), file.Close()
 }
 
 // env puts the project's own tools first, as its developers' shells do, and keeps runners out of their watch modes.
 func (g *Gate) env(dir string) []string {
 	env := append(g.Slot.Env(), "CI=1")
-	path := proc.Getenv(env, "PATH")
-	for _, tools := range []string{".venv/bin", "node_modules/.bin"} {
-		if _, err := os.Stat(filepath.Join(dir, tools)); err == nil {
-			path = filepath.Join(dir, tools) + string(os.PathListSeparator) + path
+	var path []string
+	for _, name := range lang.ToolFolders() {
+		tools := filepath.Join(dir, name)
+		if _, err := os.Stat(tools); err == nil {
+			path = append(path, tools)
 		}
 	}
-	if path == proc.Getenv(env, "PATH") {
+	if len(path) == 0 {
 		return env
 	}
-	return append(env, "PATH="+path)
+	path = append(path, proc.Getenv(env, "PATH"))
+	return append(env, "PATH="+strings.Join(path, string(os.PathListSeparator)))
 }
 
-// on runs a command on a commit, unless its outcome there is known.
-func (g *Gate) on(ctx context.Context, commit, command, label string) (outcome, error) {
-	if o, ok := g.known[trial{commit, command}]; ok {
+// execute runs one command in dir. label says, for the record, what the folder holds.
+func (g *Gate) execute(ctx context.Context, dir, command, label string) (outcome, error) {
+	done, err := g.shell(ctx, job{dir: dir, script: evidence.Script(command)})
+	if err != nil {
+		return outcome{}, err
+	}
+	return g.record(done, command, label), nil
+}
+
+// record reads an execution of the command, and notes it for the report.
+func (g *Gate) record(done execution, command, label string) outcome {
+	o := outcome{
+		Outcome:  evidence.ReadOutcome(command, done.result.Exit, done.output),
+		exit:     done.result.Exit,
+		timedOut: done.result.Ending == proc.TimedOut,
+		took:     done.result.Took,
+	}
+	o.Excerpt = guards.Mask(strings.ReplaceAll(o.Excerpt, done.dir+"/", ""))
+	if !o.Passed {
+		o.refusal = proc.ExplainRefusal(done.output, done.sandbox)
+	}
+	g.ran = append(g.ran, state.Ran{Command: command, On: label, Passed: o.Passed, Took: o.took, Log: done.log})
+	return o
+}
+
+// takeRecord gives the commands that ran since it was last called.
+func (g *Gate) takeRecord() []state.Ran {
+	ran := slices.Clip(g.ran)
+	g.ran = nil
+	return ran
+}
+
+func (g *Gate) knows(commit, command string) bool {
+	_, known := g.known[commandOn{commit, command}]
+	return known
+}
+
+func (g *Gate) remember(commit, command string, o outcome) {
+	if g.known == nil {
+		g.known = map[commandOn]outcome{}
+	}
+	g.known[commandOn{commit, command}] = o
+}
+
+// runOn runs a command on a commit, unless its outcome there is known.
+func (g *Gate) runOn(ctx context.Context, commit, command, label string) (outcome, error) {
+	if o, known := g.known[commandOn{commit, command}]; known {
 		return o, nil
 	}
-	if err := g.lend(ctx, commit); err != nil {
+	if err := g.prepare(ctx, commit); err != nil {
 		return outcome{}, err
 	}
 	o, err := g.execute(ctx, g.Slot.Check.Dir, command, label)
-	if err == nil {
-		g.known[trial{commit, command}] = o
+	if err != nil {
+		return outcome{}, err
 	}
-	return o, err
+	g.remember(commit, command, o)
+	return o, nil
 }
 
-// lend readies the check folder for commands on a commit.
-func (g *Gate) lend(ctx context.Context, commit string) error {
-	if g.known == nil {
-		g.known = map[trial]outcome{}
-	}
-	if g.at != commit {
+// prepare readies the check folder for commands on a commit.
+func (g *Gate) prepare(ctx context.Context, commit string) error {
+	if g.readyFor != commit {
 		if err := g.CheckOut(ctx, commit); err != nil {
 			return err
 		}
@@ -187,17 +211,28 @@ func (g *Gate) lend(ctx context.Context, commit string) error {
 	return g.Slot.Check.MarkDirty()
 }
 
-// twice gives a command that is not good a second run, on a restored folder. One that is good then is flaky.
-// A command that hangs is not given as long again.
-func (g *Gate) twice(ctx context.Context, commit, command string, good func(outcome) bool) (o outcome, flaky []state.Finding, err error) {
-	first, err := g.on(ctx, commit, command, "")
-	if err != nil || good(first) || first.timedOut || first.CannotRun || first.NoTests {
-		return first, nil, err
+// runOrRerun gives a command that is not good a second run, on a restored folder. One that is good then is flaky.
+func (g *Gate) runOrRerun(ctx context.Context, commit, command string, good func(outcome) bool) (outcome, []state.Finding, error) {
+	first, err := g.runOn(ctx, commit, command, "")
+	if err != nil {
+		return outcome{}, nil, err
 	}
-	delete(g.known, trial{commit, command})
-	g.at = ""
-	if o, err = g.on(ctx, commit, command, "a rerun"); err == nil && good(o) {
-		flaky = append(flaky, state.Notef(RuleFlaky, "`%s` is flaky: it failed, then passed on the same commit", command).Showing(first.Excerpt))
+	if good(first) {
+		return first, nil, nil
 	}
-	return o, flaky, err
+	if first.CannotRun && g.mayHaveLostTools() {
+		second, err := g.runAfterSetUp(ctx, commit, command)
+		return second, nil, err
+	}
+	if !first.worthRerun() {
+		return first, nil, nil
+	}
+	delete(g.known, commandOn{commit, command})
+	g.Forget()
+	second, err := g.runOn(ctx, commit, command, "a rerun")
+	if err != nil || !good(second) {
+		return second, nil, err
+	}
+	flaky := state.Notef(RuleFlaky, "`%s` is flaky: it failed, then passed on the same commit", command)
+	return second, []state.Finding{flaky.Showing(first.Excerpt)}, nil
 }

@@ -14,16 +14,16 @@ import (
 
 // screenshots keeps, with the run's evidence, the pictures that a UI unit handed in.
 func (e *exam) screenshots(context.Context) error {
-	if !e.Unit.UI || !e.Changed() {
+	if !e.unit.UI || !e.work.Changed() {
 		return nil
 	}
-	images := readImages(e.Artifacts)
-	accepted, findings := evidence.Screenshot(images, e.Shown)
+	images := readImages(e.subject.Artifacts)
+	accepted, findings := evidence.Screenshot(images, e.subject.Shown)
 	e.find(findings...)
 	for _, shot := range accepted {
 		data := images[slices.IndexFunc(images, func(i evidence.Image) bool { return i.Name == shot.Name })].Data
 		file := filepath.Join("screenshots", home.Sum(data)[:16]+filepath.Ext(shot.Name))
-		if err := home.Replace(filepath.Join(e.StateDir, file), data); err != nil {
+		if err := home.Replace(filepath.Join(e.gate.StateDir, file), data); err != nil {
 			return err
 		}
 		e.report.Screenshots = append(e.report.Screenshots, state.Screenshot{File: file, Pixels: shot.Hash})

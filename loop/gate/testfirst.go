@@ -10,7 +10,7 @@ import (
 )
 
 func (e *exam) onlyTests(context.Context) error {
-	if e.Unit.ExpectRed && e.Changed() {
+	if e.unit.ExpectRed && e.work.Changed() {
 		e.find(evidence.OnlyTests(e.changes)...)
 	}
 	return nil
@@ -18,7 +18,7 @@ func (e *exam) onlyTests(context.Context) error {
 
 // stillRed meets a failure that test-first work explains. The work is held, unless no unit is left to mend it.
 func (e *exam) stillRed(o outcome, what, command string) {
-	if !e.Unit.ExpectRed && e.Held.LastChance {
+	if !e.unit.ExpectRed && e.subject.Held.LastChance {
 		e.fail(o, RuleHeldRed, "the tests that were written first must pass now, but "+what, command)
 		return
 	}
@@ -27,52 +27,54 @@ func (e *exam) stillRed(o outcome, what, command string) {
 
 // testFirst requires a unit with `expect: red` to fail, and finds out whether the held tests pass at last.
 func (e *exam) testFirst(ctx context.Context) error {
-	if e.Unit.ExpectRed {
+	if e.unit.ExpectRed {
 		return e.expectRed(ctx)
 	}
-	if e.Held == nil {
+	if e.subject.Held == nil {
 		return nil
 	}
-	for _, p := range e.Held.Verify {
-		o, err := e.on(ctx, e.Commit, p.Command, "")
+	for _, p := range e.subject.Held.Verify {
+		o, err := e.gate.runOn(ctx, e.work.Commit, p.Command, "")
 		if err != nil {
 			return err
 		}
-		if !o.proves() {
+		if !o.verifies() {
 			e.stillRed(o, "the verify of unit "+p.Unit, p.Command)
 			continue
 		}
-		before, err := e.on(ctx, e.Base, p.Command, "the base")
+		before, err := e.runOnBase(ctx, p.Command)
 		if err != nil {
 			return err
 		}
-		e.tried(p.Command, &before.Outcome, o)
+		e.addTrial(evidence.Trial{Command: p.Command, IsVerify: true, Base: &before.Outcome, Candidate: o.Outcome})
 	}
 	return nil
 }
 
 func (e *exam) expectRed(ctx context.Context) error {
-	fails := e.report.Holds && len(e.Unit.Verify) == 0
-	for _, command := range e.Unit.Verify {
-		o, err := e.on(ctx, e.Commit, command, "")
+	hasVerify := len(e.unit.Verify) > 0
+	fails := e.report.Holds && !hasVerify
+	for _, command := range e.unit.Verify {
+		o, err := e.gate.runOn(ctx, e.work.Commit, command, "")
 		if err != nil {
 			return err
 		}
 		if o.NoTests || o.timedOut {
-			e.fail(o, RuleVerify, "the verify command", command)
+			e.fail(o, RuleVerify, theVerify, command)
 			return nil
 		}
 		fails = fails || !o.Passed
 	}
-	inferred := slices.ContainsFunc(e.Unit.Inferred, func(i plan.Inference) bool { return i.What == "expect: red" })
+	inferred := slices.ContainsFunc(e.unit.Inferred, func(i plan.Inference) bool { return i.What == "expect: red" })
+	checksMustShowIt := len(e.subject.Checks) > 0 && !inferred
 	switch {
 	case fails:
 		e.report.Holds = true
-	case len(e.Unit.Verify) > 0 || len(e.Checks) > 0 && !inferred:
+	case hasVerify || checksMustShowIt:
 		e.find(state.Redf(RuleNotRed, "the new tests must fail until a later unit makes them pass, but nothing fails"))
 	default:
 		e.find(state.Notef(RuleNotRed, "no command shows that the new tests fail"))
-		e.report.Holds = e.Held != nil
+		e.report.Holds = e.subject.Held != nil
 	}
 	return nil
 }

@@ -1,0 +1,87 @@
+package gate
+
+import (
+	"context"
+	"slices"
+
+	"oac-guard/guards/evidence"
+	"oac-guard/loop/project"
+	"oac-guard/state"
+)
+
+const theCheck = "the check"
+
+// checks refuses what the attempt made worse.
+func (e *exam) checks(ctx context.Context) error {
+	for _, check := range e.subject.Checks {
+		if err := e.check(ctx, check); err != nil || e.isRed() {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *exam) check(ctx context.Context, check state.Check) error {
+	before := storedOutcome(check)
+	compare := func(o outcome) evidence.Comparison { return evidence.Compare(before, o.Outcome, e.changes) }
+	noWorse := func(o outcome) bool { return !o.timedOut && len(compare(o).Worse) == 0 }
+	mayFail := e.mayFail(check.Command)
+	o, err := e.run(ctx, check.Command, func(o outcome) bool { return mayFail || noWorse(o) })
+	if err != nil {
+		return err
+	}
+	e.report.Checks = append(e.report.Checks, o.storedIn(check))
+	ranToItsEnd := !o.timedOut && !o.CannotRun
+	switch {
+	case noWorse(o):
+		e.find(compare(o).Findings(check.Command)...)
+		e.addTrial(evidence.Trial{Command: check.Command, Base: &before, Candidate: o.Outcome})
+	case mayFail && ranToItsEnd:
+		e.stillRed(o, theCheck, check.Command)
+	case check.Green || !ranToItsEnd:
+		e.fail(o, RuleCheck, theCheck, check.Command)
+	default:
+		worse := evidence.Few(compare(o).Worse)
+		e.find(state.Redf(RuleCheck, "the check `%s` was red before, but this is new: %s", check.Command, worse).Showing(o.Excerpt))
+	}
+	return nil
+}
+
+// mayFail reports whether tests that are meant to fail for now explain a red check.
+func (e *exam) mayFail(command string) bool {
+	if e.unit.ExpectRed {
+		return true
+	}
+	held := e.subject.Held
+	return held != nil && slices.ContainsFunc(held.Checks, func(c state.Check) bool { return c.Command == command && !c.Green })
+}
+
+// adoptChecks takes on each check that a project without any has grown, once it passes.
+func (e *exam) adoptChecks(ctx context.Context) error {
+	if !e.gate.Approved.Adopts() || !e.work.Changed() || e.report.Holds {
+		return nil
+	}
+	if e.gate.readyFor != e.work.Commit {
+		if err := e.gate.CheckOut(ctx, e.work.Commit); err != nil {
+			return err
+		}
+	}
+	for _, command := range project.Detect(e.gate.Slot.Check.Dir).Checks {
+		if slices.ContainsFunc(e.subject.Checks, func(c state.Check) bool { return c.Command == command }) {
+			continue
+		}
+		o, err := e.gate.runOn(ctx, e.work.Commit, command, "")
+		if err != nil {
+			return err
+		}
+		if !o.Passed || evidence.Hollow(command, e.reader(e.work.Commit)) {
+			continue
+		}
+		e.report.Checks = append(e.report.Checks, state.Check{Command: command, Green: true, Adopted: true})
+		e.find(state.Notef(RuleAdopted, "`%s` passes, and is a check from now on", command))
+		if e.report.Proof == state.ByReview {
+			e.report.Proof = state.ByChecks
+		}
+	}
+	return nil
+}
