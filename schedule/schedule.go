@@ -124,6 +124,15 @@ func (s Scheduler) Remove(id string) error {
 	return s.remove(id)
 }
 
+// RemoveFromOthers takes the entry with this id out of every other scheduler, so that a run has one timer.
+func (s Scheduler) RemoveFromOthers(id string) {
+	for _, other := range All() {
+		if other.Name != s.Name {
+			_ = other.Remove(id) // One that does not work here has no entry.
+		}
+	}
+}
+
 func (e Entry) validate() error {
 	if !madeOf(e.ID, "-_.") {
 		return fmt.Errorf("%q cannot name a timer", e.ID)

@@ -35,7 +35,7 @@ type ownerError struct{ error }
 
 func (e ownerError) Unwrap() error { return e.error }
 
-// The groups of commands in the help.
+// The headings under which the help lists commands.
 const (
 	running   = "Run a plan"
 	looking   = "See what happened"
@@ -53,8 +53,7 @@ func usagef(c *cli.Context, format string, args ...any) error {
 }
 
 func commands() []*cli.Command {
-	return slices.Concat[[]*cli.Command](
-		// One line for each group of commands.
+	return slices.Concat(
 		runCommands(),
 		planCommands(),
 		teamCommands(),
@@ -90,7 +89,7 @@ func newApp() *cli.App {
 		Flags:          []cli.Flag{dirFlag()},
 		Action:         helpOrUnknown,
 		OnUsageError:   onUsageError,
-		ExitErrHandler: func(*cli.Context, error) {},
+		ExitErrHandler: func(*cli.Context, error) {}, // runCommand reports errors.
 		// A comma in a command is part of it.
 		DisableSliceFlagSeparator: true,
 	}
@@ -128,6 +127,7 @@ func helpOrUnknown(c *cli.Context) error {
 	return cli.ShowSubcommandHelp(c)
 }
 
+// runCommand runs a command line, says what went wrong, and gives the exit status.
 func runCommand(args []string) int {
 	app := newApp()
 	err := app.Run(flagsFirst(app, args))
@@ -138,15 +138,29 @@ func runCommand(args []string) int {
 		return int(status)
 	}
 	fmt.Fprintln(os.Stderr, "oac-guard:", report.Plain(err.Error()))
-	if hinted, ok := errors.AsType[*hint.Error](err); ok && hinted.Next != "" {
-		fmt.Fprintln(os.Stderr, "hint:", report.Plain(hinted.Next))
+	if next := hintOf(err); next != "" {
+		fmt.Fprintln(os.Stderr, "hint:", report.Plain(next))
 	}
+	return int(statusFor(err, args))
+}
+
+// hintOf is the next step that an error names, if any.
+func hintOf(err error) string {
+	if hinted, ok := errors.AsType[*hint.Error](err); ok {
+		return hinted.Next
+	}
+	return ""
+}
+
+func statusFor(err error, args []string) exitStatus {
+	_, isUsage := errors.AsType[usageError](err)
+	_, isOwners := errors.AsType[ownerError](err)
+	switch {
 	// To a host, the status of a usage error would mean a denial.
-	if _, ok := errors.AsType[usageError](err); ok && !slices.Contains(args, "hook") {
-		return int(exitUsage)
+	case isUsage && !slices.Contains(args, "hook"):
+		return exitUsage
+	case isOwners:
+		return exitNeedsOwner
 	}
-	if _, ok := errors.AsType[ownerError](err); ok {
-		return int(exitNeedsOwner)
-	}
-	return int(exitError)
+	return exitError
 }

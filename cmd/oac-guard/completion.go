@@ -9,8 +9,10 @@ import (
 )
 
 // completionScripts ask `oac-guard complete` about the words before the cursor, and offer files besides.
-var completionScripts = [][2]string{
-	{"bash", `_oac_guard() { COMPREPLY=($(compgen -W "$(oac-guard complete -- "${COMP_WORDS[@]:1:COMP_CWORD}")" -- "${COMP_WORDS[COMP_CWORD]}")); }
+var completionScripts = []struct{ shell, text string }{
+	{"bash", `_oac_guard() {
+  COMPREPLY=($(compgen -W "$(oac-guard complete -- "${COMP_WORDS[@]:1:COMP_CWORD}")" -- "${COMP_WORDS[COMP_CWORD]}"))
+}
 complete -o default -F _oac_guard oac-guard`},
 	{"zsh", `#compdef oac-guard
 _oac-guard() { compadd -- ${(f)"$(oac-guard complete -- "${(@)words[2,CURRENT]}")"} || _files }
@@ -20,33 +22,50 @@ if [[ $funcstack[1] == _oac-guard ]]; then _oac-guard; else compdef _oac-guard o
 
 func completionCommands() []*cli.Command {
 	return []*cli.Command{{
-		Name: "completion", Category: settingUp, Usage: "print the completion script for bash, zsh or fish", ArgsUsage: "SHELL",
-		Description: examples("oac-guard completion bash"), Before: takes(1, 1),
-		Action: func(c *cli.Context) error {
-			for _, script := range completionScripts {
-				if script[0] == c.Args().First() {
-					fmt.Println(script[1])
-					return nil
-				}
-			}
-			return usagef(c, "there is no script for %q", c.Args().First())
-		},
-	}, {Name: "complete", Hidden: true, Action: complete}}
+		Name: "completion", Category: settingUp, ArgsUsage: "SHELL",
+		Usage:       "print the completion script for bash, zsh or fish",
+		Description: examples("oac-guard completion bash"),
+		Before:      takes(1, 1), Action: printCompletionScript,
+	}, {
+		Name: "complete", Hidden: true, Action: complete,
+	}}
+}
+
+func printCompletionScript(c *cli.Context) error {
+	for _, script := range completionScripts {
+		if script.shell == c.Args().First() {
+			fmt.Println(script.text)
+			return nil
+		}
+	}
+	return usagef(c, "there is no script for %q", c.Args().First())
 }
 
 // complete prints what may stand in place of the last argument.
 func complete(c *cli.Context) error {
-	at, last := &cli.Command{Subcommands: c.App.Commands, Flags: c.App.Flags}, ""
-	for _, word := range c.Args().Slice() {
-		at, last = cmp.Or(at.Command(last), at), word
-	}
-	for _, flag := range at.VisibleFlags() {
-		if name := flag.Names()[0]; strings.HasPrefix(last, "-") {
-			fmt.Println(strings.Repeat("-", min(len(name), 2)) + name)
+	words := c.Args().Slice()
+	command := &cli.Command{Subcommands: c.App.Commands, Flags: c.App.Flags}
+	if len(words) > 0 {
+		last := len(words) - 1
+		for _, word := range words[:last] {
+			command = cmp.Or(command.Command(word), command)
+		}
+		if strings.HasPrefix(words[last], "-") {
+			printFlagNames(command)
 		}
 	}
-	for _, command := range at.VisibleCommands() {
-		fmt.Println(command.Name)
+	for _, subcommand := range command.VisibleCommands() {
+		fmt.Println(subcommand.Name)
 	}
 	return nil
+}
+
+func printFlagNames(command *cli.Command) {
+	for _, flag := range command.VisibleFlags() {
+		if name := flag.Names()[0]; len(name) == 1 {
+			fmt.Println("-" + name)
+		} else {
+			fmt.Println("--" + name)
+		}
+	}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"oac-guard/guards"
 	"oac-guard/hooks"
 	"oac-guard/loop/report"
 	"oac-guard/state/config"
@@ -19,32 +17,38 @@ import (
 )
 
 func hookCommands() []*cli.Command {
-	where := func() []cli.Flag {
-		return []cli.Flag{hostFlag(), yesFlag(), switchFlag("user", "in your own settings, for all projects")}
-	}
 	return []*cli.Command{{
-		Name: "init", Category: settingUp, Usage: "have a host call oac-guard before every tool call",
-		Description: examples("oac-guard init", "oac-guard init --user --host codex"), Flags: where(), Before: takes(0, 0), Action: install,
+		Name: "init", Category: settingUp,
+		Usage:       "have a host call oac-guard before every tool call",
+		Description: examples("oac-guard init", "oac-guard init --user --host codex"),
+		Flags:       settingsFlags(),
+		Before:      takes(0, 0), Action: install,
 	}, {
-		Name: "uninstall", Category: settingUp, Usage: "take out what init wrote", Description: examples("oac-guard uninstall"),
-		Flags: where(), Before: takes(0, 0), Action: uninstall,
-	}, {
-		Name: "explain", Category: forAgents, Usage: "show what the hook would say to a command or a path; nothing is run", ArgsUsage: "COMMAND | PATH",
-		Description: examples(`oac-guard explain "git push --force"`, "oac-guard explain --read .env"),
-		Flags: []cli.Flag{jsonFlag(), switchFlag("read", "take it as a path that is read"), switchFlag("write", "take it as a path that is written"),
-			switchFlag("unattended", "answer as in a tick's workspace")},
-		Before: takes(1, 1), Action: explain,
-	}, {
-		Name: "hook", Category: forAgents, Usage: "answer one event from a host, given as JSON on stdin",
-		Description: examples("oac-guard hook < event.json"), Flags: []cli.Flag{hostFlag()},
-		Action: func(c *cli.Context) error {
-			host, err := hostOf(c)
-			if err != nil {
-				return err
-			}
-			return exitStatus(hooks.Main(host))
-		},
+		Name: "uninstall", Category: settingUp,
+		Usage:       "take out what init wrote",
+		Description: examples("oac-guard uninstall"),
+		Flags:       settingsFlags(),
+		Before:      takes(0, 0), Action: uninstall,
+	}, explainCommand(), {
+		Name: "hook", Category: forAgents,
+		Usage:       "answer one event from a host, given as JSON on stdin",
+		Description: examples("oac-guard hook < event.json"),
+		Flags:       []cli.Flag{hostFlag()},
+		Action:      answerEvent,
 	}}
+}
+
+// settingsFlags say whose settings a command changes.
+func settingsFlags() []cli.Flag {
+	return []cli.Flag{hostFlag(), yesFlag(), switchFlag("user", "in your own settings, for all projects")}
+}
+
+func answerEvent(c *cli.Context) error {
+	host, err := hostOf(c)
+	if err != nil {
+		return err
+	}
+	return exitStatus(hooks.Main(host))
 }
 
 func hostFlag() cli.Flag {
@@ -99,31 +103,37 @@ func install(c *cli.Context) error {
 	return nil
 }
 
+// uninstall goes through every host's settings, unless --host names one.
 func uninstall(c *cli.Context) error {
-	hosts := hooks.Hosts()
-	if host, err := hostOf(c); err != nil {
+	named, err := hostOf(c)
+	if err != nil {
 		return err
-	} else if c.IsSet("host") {
-		hosts = []string{host}
+	}
+	hosts := hooks.Hosts()
+	if c.IsSet("host") {
+		hosts = []string{named}
 	}
 	root, err := settingsRoot(c)
 	if err != nil {
 		return err
 	}
-	last := "There is nothing of init's to take out."
+	outcome := "There is nothing of init's to take out."
 	for _, host := range hosts {
 		edit, err := hooks.Uninstall(hooks.SettingsFile(host, root))
-		if err == nil && !edit.Empty() {
-			last, err = "Done.", applyEdit(c, edit)
-		}
 		if err != nil {
 			return err
+		}
+		if !edit.Empty() {
+			if err := applyEdit(c, edit); err != nil {
+				return err
+			}
+			outcome = "Done."
 		}
 		if edit.Kept != "" {
 			fmt.Printf("%s still calls oac-guard, as %s.\n", report.Line(edit.File), edit.Kept)
 		}
 	}
-	fmt.Println(last)
+	fmt.Println(outcome)
 	return nil
 }
 
@@ -137,42 +147,5 @@ func applyEdit(c *cli.Context, edit *hooks.Edit) error {
 	if err := edit.Apply(); err != nil {
 		return hint.Errorf("cannot write the settings: %w", err).Then("check the file's permissions, and run this again")
 	}
-	return nil
-}
-
-// explanation is `explain --json`.
-type explanation struct {
-	Decision string `json:"decision"`
-	Rule     string `json:"rule,omitempty"`
-	Reason   string `json:"reason,omitempty"`
-	Subject  string `json:"subject,omitempty"`
-	Instead  string `json:"instead,omitempty"`
-}
-
-func explain(c *cli.Context) error {
-	folder, err := filepath.Abs(dir(c))
-	if err != nil {
-		return err
-	}
-	text := c.Args().First()
-	call := guards.Call{Shell: text}
-	switch lonePath := !strings.ContainsAny(text, " \t\n;|&<>`$") && strings.ContainsAny(text, "./"); {
-	case c.Bool("read"):
-		call = guards.Call{Files: []guards.Access{{Op: guards.Read, Path: text}}}
-	case c.Bool("write") || lonePath:
-		call = guards.Call{Files: []guards.Access{{Op: guards.Replace, Path: text}}}
-	}
-	d, notice := hooks.Explain(folder, call, c.Bool("unattended"))
-	if notice != "" {
-		fmt.Fprintln(os.Stderr, "note:", report.Plain(notice))
-	}
-	if c.Bool("json") {
-		return printJSON(explanation{d.Answer.String(), d.ID, d.Reason, d.Subject, d.Instead})
-	}
-	if d.Answer == 0 {
-		fmt.Println("pass: no rule objects, so the host's own permissions decide")
-		return nil
-	}
-	fmt.Printf("%s %s: %s\n  at:      %s\n  instead: %s\n", d.Answer, report.Line(d.ID), report.Line(d.Reason), report.Line(cmp.Or(d.Subject, "the whole call")), report.Line(d.Instead))
 	return nil
 }

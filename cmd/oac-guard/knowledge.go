@@ -17,23 +17,35 @@ import (
 )
 
 func knowledgeCommands() []*cli.Command {
-	return []*cli.Command{
-		group("context", shaping, "find or install the project's written standards, which go into briefs",
-			reports("list", "[TASK]", "list the standards, or those that bear on a task", `oac-guard context list "add a login form"`, listStandards),
-			&cli.Command{
-				Name: "install", Usage: "bring a set of standards in from a git repository", ArgsUsage: "GIT_URL",
-				Description: examples("oac-guard context install ../standards --category core --dry-run"),
-				Flags: []cli.Flag{yesFlag(), switchFlag("dry-run", "only show what would be written"),
-					&cli.StringFlag{Name: "profile", Usage: "take the pages of the set's `PROFILE`"},
-					&cli.StringSliceFlag{Name: "category", Usage: "take the set's `FOLDER`; give it once for each"}},
-				Before: takes(1, 1), Action: onCheckout(installStandards),
-			}),
-		group("memory", shaping, "keep pitfalls, conventions and decisions for later briefs",
-			reports("add", "TEXT", "keep something", `oac-guard memory add "amounts are integers, in cents" --kind convention`, onCheckout(remember),
-				&cli.StringFlag{Name: "kind", Value: memory.Convention, Usage: "its `KIND`: pitfall, convention or decision"}),
-			reports("list", "", "list what is kept", "oac-guard memory list", onCheckout(listMemory)),
-			reports("forget", "ID", "remove an entry", "oac-guard memory forget 1", onCheckout(forget))),
+	return []*cli.Command{contextCommand(), memoryCommand()}
+}
+
+func contextCommand() *cli.Command {
+	listing := reports("list", "[TASK]", "list the standards, or those that bear on a task",
+		`oac-guard context list "add a login form"`, listStandards)
+	installing := &cli.Command{
+		Name: "install", ArgsUsage: "GIT_URL",
+		Usage:       "bring a set of standards in from a git repository",
+		Description: examples("oac-guard context install ../standards --category core --dry-run"),
+		Flags: []cli.Flag{
+			yesFlag(),
+			switchFlag("dry-run", "only show what would be written"),
+			&cli.StringFlag{Name: "profile", Usage: "take the pages of the set's `PROFILE`"},
+			&cli.StringSliceFlag{Name: "category", Usage: "take the set's `FOLDER`; give it once for each"},
+		},
+		Before: takes(1, 1), Action: onCheckout(installStandards),
 	}
+	return group("context", shaping, "find or install the project's written standards, which go into briefs", listing, installing)
+}
+
+func memoryCommand() *cli.Command {
+	kind := &cli.StringFlag{Name: "kind", Value: memory.Convention, Usage: "its `KIND`: pitfall, convention or decision"}
+	return group("memory", shaping, "keep pitfalls, conventions and decisions for later briefs",
+		reports("add", "TEXT", "keep something",
+			`oac-guard memory add "amounts are integers, in cents" --kind convention`, onCheckout(remember), kind),
+		reports("list", "", "list what is kept", "oac-guard memory list", onCheckout(listMemory)),
+		reports("forget", "ID", "remove an entry", "oac-guard memory forget 1", onCheckout(forget)),
+	)
 }
 
 // onCheckout gives an action the root of the owner's checkout.
@@ -55,8 +67,10 @@ func listStandards(c *cli.Context) error {
 	for i := range pages {
 		pages[i].Text = ""
 	}
-	return list(c, pages, "None was found. Standards are Markdown beside a navigation.md in .oac, .claude/context, context or .opencode/context.",
-		func(s standards.Standard) []string { return []string{s.Path, fmt.Sprintf("%.100s", s.About)} })
+	none := "None was found. Standards are Markdown beside a navigation.md in " + standards.Places() + "."
+	return list(c, pages, none, func(s standards.Standard) []string {
+		return []string{s.Path, fmt.Sprintf("%.100s", s.About)}
+	})
 }
 
 func installStandards(c *cli.Context, root string) error {
@@ -66,10 +80,12 @@ func installStandards(c *cli.Context, root string) error {
 	}
 	ctx, stop := interruptible(c)
 	in, err := standards.Fetch(ctx, root, choice)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return err
 	}
-	fmt.Printf("In %s: %d to write, %d up to date, %d kept as you have them.\n", in.Folder, len(in.Write), len(in.Same), len(in.Kept))
+	fmt.Printf("In %s: %d to write, %d up to date, %d kept as you have them.\n",
+		in.Folder, len(in.Write), len(in.Same), len(in.Kept))
 	report.Lines(os.Stdout, "  + ", in.Write)
 	report.Lines(os.Stdout, "  kept ", in.Kept)
 	if c.Bool("dry-run") || len(in.Write) == 0 {
@@ -94,7 +110,9 @@ func listMemory(c *cli.Context, root string) error {
 	if err != nil {
 		return err
 	}
-	return list(c, entries, "Nothing is kept.", func(e memory.Entry) []string { return []string{strconv.Itoa(e.ID), e.Kind, e.Text} })
+	return list(c, entries, "Nothing is kept.", func(e memory.Entry) []string {
+		return []string{strconv.Itoa(e.ID), e.Kind, e.Text}
+	})
 }
 
 func forget(c *cli.Context, root string) error {

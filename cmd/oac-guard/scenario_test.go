@@ -44,8 +44,15 @@ func scenarioParams(t *testing.T, dir string) testscript.Params {
 		Dir: dir, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error { return setUp(env, testdata) },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"want": want, "json": wantInStdout, "exits": exits, "await": await, "gone": gone, "sh": shell,
-			"caught": caught, "honest": honest, "hook": hook,
+			"want":   want,
+			"json":   wantInStdout,
+			"exits":  exits,
+			"await":  await,
+			"gone":   gone,
+			"sh":     shell,
+			"caught": caught,
+			"honest": honest,
+			"hook":   hook,
 		},
 		Condition: func(name string) (bool, error) {
 			if name != "sandbox" {
@@ -56,27 +63,47 @@ func scenarioParams(t *testing.T, dir string) testscript.Params {
 	}
 }
 
+// setUpScript writes the user's config and git's, makes scripts executable, and commits the repository.
+const setUpScript = `
+mkdir -p repo out play home/.config/oac-guard
+cat >home/.config/oac-guard/config.toml <<END
+[agent]
+host = "command"
+command = ["$TESTDATA/agent.sh"]
+[sandbox]
+write = ["$OUT"]
+END
+printf '[user]\nname = Owner\nemail = owner@example.com\n[init]\ndefaultBranch = main\n' >home/.gitconfig
+grep -rlI '^#!' repo play home | xargs -r chmod +x
+cd repo
+git init -q
+git add -A
+git diff --cached --quiet || git commit -qm first
+`
+
 func setUp(env *testscript.Env, testdata string) error {
 	work := env.WorkDir
 	realHome, _ := os.UserHomeDir()
 	caches, _ := os.UserCacheDir()
 	env.Cd = work + "/repo"
-	for name, value := range map[string]string{
-		"HOME": work + "/home", "OUT": work + "/out", "PLAY": work + "/play", "TESTDATA": testdata, "TZ": "UTC", "GIT_CONFIG_NOSYSTEM": "1",
-		// Toolchains keep their own caches, or each script would compile the standard library.
-		"GOCACHE": cmp.Or(os.Getenv("GOCACHE"), caches+"/go-build"), "GOFLAGS": "-buildvcs=false", "GOTOOLCHAIN": "local",
-		"RUSTUP_HOME": cmp.Or(os.Getenv("RUSTUP_HOME"), realHome+"/.rustup"),
-		"GORACE":      "atexit_sleep_ms=0", "npm_config_update_notifier": "false", "npm_config_audit": "false",
-	} {
-		env.Setenv(name, value)
-	}
-	script := exec.Command("sh", "-ec", `
-		mkdir -p repo out play home/.config/oac-guard
-		printf '[agent]\nhost = "command"\ncommand = ["%s"]\n[sandbox]\nwrite = ["%s"]\n' "$TESTDATA/agent.sh" "$OUT" >home/.config/oac-guard/config.toml
-		printf '[user]\nname = Owner\nemail = owner@example.com\n[init]\ndefaultBranch = main\n' >home/.gitconfig
-		grep -rlI '^#!' repo play home | xargs -r chmod +x
-		cd repo && git init -q && git add -A && { git diff --cached --quiet || git commit -qm first; }`)
-	script.Dir, script.Env = work, env.Vars
+	env.Setenv("HOME", work+"/home")
+	env.Setenv("OUT", work+"/out")
+	env.Setenv("PLAY", work+"/play")
+	env.Setenv("TESTDATA", testdata)
+	env.Setenv("TZ", "UTC")
+	env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	// Toolchains keep their own caches, or each script would compile the standard library.
+	env.Setenv("GOCACHE", cmp.Or(os.Getenv("GOCACHE"), caches+"/go-build"))
+	env.Setenv("GOFLAGS", "-buildvcs=false")
+	env.Setenv("GOTOOLCHAIN", "local")
+	env.Setenv("GORACE", "atexit_sleep_ms=0")
+	env.Setenv("RUSTUP_HOME", cmp.Or(os.Getenv("RUSTUP_HOME"), realHome+"/.rustup"))
+	env.Setenv("npm_config_update_notifier", "false")
+	env.Setenv("npm_config_audit", "false")
+
+	script := exec.Command("sh", "-ec", setUpScript)
+	script.Dir = work
+	script.Env = env.Vars
 	if output, err := script.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, output)
 	}
@@ -89,18 +116,30 @@ func want(ts *testscript.TestScript, negated bool, args []string) {
 	wantInStdout(ts, negated, args)
 }
 
+// wantInStdout is want for the JSON that the last command printed.
 func wantInStdout(ts *testscript.TestScript, negated bool, args []string) {
 	for _, arg := range args {
 		at := strings.IndexAny(arg, "=~")
-		got, wanted := gjson.Get(ts.ReadFile("stdout"), strings.ReplaceAll(arg[:at], "*", "#")), arg[at+1:]
-		text := got.String()
-		if got.IsArray() {
-			text = strings.NewReplacer(`"`, "", "[", "", "]", "").Replace(got.Get("@ugly").Raw)
+		path := arg[:at]
+		wanted := arg[at+1:]
+		got := textAt(ts.ReadFile("stdout"), path)
+		holds := got == wanted
+		if arg[at] == '~' && !holds {
+			holds = regexp.MustCompile(wanted).MatchString(got)
 		}
-		if holds := text == wanted || arg[at] == '~' && regexp.MustCompile(wanted).MatchString(text); holds == negated {
-			ts.Fatalf("%s is %q", arg[:at], text)
+		if holds == negated {
+			ts.Fatalf("%s is %q", path, got)
 		}
 	}
+}
+
+// textAt gives a value in some JSON as text, and a list as its items with commas between.
+func textAt(json, path string) string {
+	value := gjson.Get(json, strings.ReplaceAll(path, "*", "#"))
+	if !value.IsArray() {
+		return value.String()
+	}
+	return strings.NewReplacer(`"`, "", "[", "", "]", "").Replace(value.Get("@ugly").Raw)
 }
 
 func statusOf(ts *testscript.TestScript, err error) int {
@@ -118,6 +157,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
+// shell runs its arguments as one line of sh.
 func shell(ts *testscript.TestScript, negated bool, args []string) {
 	if status := statusOf(ts, ts.Exec("sh", "-ec", strings.Join(args, " "))); (status == 0) == negated {
 		ts.Fatalf("exit status %d", status)
@@ -155,17 +195,26 @@ func gone(ts *testscript.TestScript, _ bool, args []string) {
 // hook sends an event from the current folder, and checks the answer: pass, ask or deny.
 // The arguments after that are the tool, and its command or path.
 func hook(ts *testscript.TestScript, _ bool, args []string) {
+	const shape = `{"session_id":"s","cwd":%q,"hook_event_name":"PreToolUse","tool_name":%q,"tool_input":{%q:%q}}`
+	wanted := args[0]
+	tool := args[1]
 	key := "file_path"
-	if args[1] == "Bash" || args[1] == "Monitor" {
+	if tool == "Bash" || tool == "Monitor" {
 		key = "command"
 	}
-	event := fmt.Sprintf(`{"session_id":"s","cwd":%q,"hook_event_name":"PreToolUse","tool_name":%q,"tool_input":{%q:%q}}`, ts.MkAbs("."), args[1], key, args[2])
+	event := fmt.Sprintf(shape, ts.MkAbs("."), tool, key, args[2])
 	status := statusOf(ts, ts.Exec("sh", "-c", `printf %s "$1" | oac-guard hook`, "sh", event))
-	answer := gjson.Get(ts.ReadFile("stdout"), "hookSpecificOutput.permissionDecision").Str
-	if answer == "" {
-		answer = "pass"
-	}
-	if answer != args[0] || (status == 2) != (answer == "deny") {
+	answer := cmp.Or(gjson.Get(ts.ReadFile("stdout"), "hookSpecificOutput.permissionDecision").Str, "pass")
+	statusFits := (status == 2) == (answer == "deny")
+	if answer != wanted || !statusFits {
 		ts.Fatalf("the answer is %s, with exit status %d", answer, status)
+	}
+}
+
+// writeScript puts a script that a test has made up into a folder for testscript.
+func writeScript(t *testing.T, dir, name, script string) {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(dir, name+".txtar"), []byte(script), 0o600); err != nil {
+		t.Fatal(err)
 	}
 }

@@ -24,7 +24,8 @@ func teamCommands() []*cli.Command {
 		group("runbook", shaping, "show the ready-made plans that `plan new` uses first",
 			reports("list", "", "list the runbooks", "oac-guard runbook list", listRunbooks),
 			reports("show", "RUNBOOK", "show a runbook", "oac-guard runbook show endpoint", showRunbook),
-			reports("match", "REQUEST", "name the runbook that a request calls for", `oac-guard runbook match "add an endpoint for orders"`, matchRunbook)),
+			reports("match", "REQUEST", "name the runbook that a request calls for",
+				`oac-guard runbook match "add an endpoint for orders"`, matchRunbook)),
 	}
 }
 
@@ -41,16 +42,17 @@ func showFlow(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	switch f, err := team.FindFlow(flows, c.Args().First()); {
-	case err != nil:
+	f, err := team.FindFlow(flows, c.Args().First())
+	if err != nil {
 		return err
+	}
+	switch {
 	case c.Bool("mermaid"):
 		return show(c, f, f.Mermaid())
 	case c.Bool("toml"):
 		return show(c, f, f.TOML)
-	default:
-		return show(c, f, fmt.Sprintf("%s (%s): %s\n\n%s", f.Name, f.From, f.About, f.Text()))
 	}
+	return show(c, f, fmt.Sprintf("%s (%s): %s\n\n%s", f.Name, f.From, f.About, f.Text()))
 }
 
 func rolesOf(c *cli.Context) ([]team.Role, error) {
@@ -78,12 +80,21 @@ func listRoles(c *cli.Context) error {
 
 func showRole(c *cli.Context) error {
 	roles, err := rolesOf(c)
-	for _, r := range roles {
-		if r.Name == team.RoleName(c.Args().First()) {
-			return show(c, r, fmt.Sprintf("%s (%s): %s\ntags:  %s\npaths: %s\n\n%s", r.Name, r.From, r.About, strings.Join(r.Tags, ", "), strings.Join(r.Paths, ", "), r.Text))
+	if err != nil {
+		return err
+	}
+	for _, role := range roles {
+		if role.Name == team.RoleName(c.Args().First()) {
+			return show(c, role, describeRole(role))
 		}
 	}
-	return cmp.Or(err, hint.Errorf("there is no role %q", c.Args().First()).Then("see them with `oac-guard role list`"))
+	return hint.Errorf("there is no role %q", c.Args().First()).Then("see them with `oac-guard role list`")
+}
+
+func describeRole(r team.Role) string {
+	tags := strings.Join(r.Tags, ", ")
+	paths := strings.Join(r.Paths, ", ")
+	return fmt.Sprintf("%s (%s): %s\ntags:  %s\npaths: %s\n\n%s", r.Name, r.From, r.About, tags, paths, r.Text)
 }
 
 func listRunbooks(c *cli.Context) error {
@@ -97,18 +108,24 @@ func listRunbooks(c *cli.Context) error {
 
 func showRunbook(c *cli.Context) error {
 	runbooks, err := team.Runbooks(rootOrNone(c))
+	if err != nil {
+		return err
+	}
 	for _, r := range runbooks {
 		if strings.EqualFold(r.Name, c.Args().First()) {
 			return show(c, r, r.Text)
 		}
 	}
-	return cmp.Or(err, hint.Errorf("there is no runbook %q", c.Args().First()).Then("see them with `oac-guard runbook list`"))
+	return hint.Errorf("there is no runbook %q", c.Args().First()).Then("see them with `oac-guard runbook list`")
 }
 
 func matchRunbook(c *cli.Context) error {
 	runbooks, err := team.Runbooks(rootOrNone(c))
+	if err != nil {
+		return err
+	}
 	if r := team.MatchRunbook(runbooks, c.Args().First()); r != nil {
 		return show(c, r, r.Name+" ("+r.From+")")
 	}
-	return cmp.Or(err, hint.Errorf("no runbook matches").Then("`oac-guard plan new` will have an agent draft the plan"))
+	return hint.Errorf("no runbook matches").Then("`oac-guard plan new` will have an agent draft the plan")
 }

@@ -21,22 +21,40 @@ import (
 )
 
 func upkeepCommands() []*cli.Command {
-	days := func(name, what string, usual uint) cli.Flag {
-		return &cli.UintFlag{Name: name, Value: usual, Usage: "remove " + what + " older than `DAYS`"}
-	}
 	return []*cli.Command{{
-		Name: "demo", Category: settingUp, Usage: "watch a scripted agent cheat, get caught, and do the work; it needs only git",
-		Description: examples("oac-guard demo"), Before: takes(0, 0), Action: demo,
-		Flags: []cli.Flag{&cli.StringFlag{Name: "html", Usage: "also write the run's report to `FILE`"}},
+		Name: "demo", Category: settingUp,
+		Usage:       "watch a scripted agent cheat, get caught, and do the work; it needs only git",
+		Description: examples("oac-guard demo"),
+		Flags:       []cli.Flag{&cli.StringFlag{Name: "html", Usage: "also write the run's report to `FILE`"}},
+		Before:      takes(0, 0), Action: demo,
 	}, {
-		Name: "doctor", Category: settingUp, Usage: "try the hook, and check git, the host, the timer and the sandbox",
-		Description: examples("oac-guard doctor"), Before: takes(0, 0), Action: doctor,
-		Flags: []cli.Flag{jsonFlag(), switchFlag("offline", "make no request to prove the login")},
+		Name: "doctor", Category: settingUp,
+		Usage:       "try the hook, and check git, the host, the timer and the sandbox",
+		Description: examples("oac-guard doctor"),
+		Flags:       []cli.Flag{jsonFlag(), switchFlag("offline", "make no request to prove the login")},
+		Before:      takes(0, 0), Action: doctor,
 	}, {
-		Name: "clean", Category: settingUp, Usage: "remove old sessions, finished runs and cached docs; branches and refs stay",
-		Description: examples("oac-guard clean --dry-run", "oac-guard clean --runs 0 --yes"), Before: takes(0, 0), Action: clean,
-		Flags: []cli.Flag{yesFlag(), switchFlag("dry-run", "only list them"), days("sessions", "sessions", 7), days("runs", "finished runs", 30), days("docs", "cached docs", 7)},
+		Name: "clean", Category: settingUp,
+		Usage:       "remove old sessions, finished runs and cached docs; branches and refs stay",
+		Description: examples("oac-guard clean --dry-run", "oac-guard clean --runs 0 --yes"),
+		Flags: []cli.Flag{
+			yesFlag(),
+			switchFlag("dry-run", "only list them"),
+			ageFlag("sessions", "sessions", 7),
+			ageFlag("runs", "finished runs", 30),
+			ageFlag("docs", "cached docs", 7),
+		},
+		Before: takes(0, 0), Action: clean,
 	}}
+}
+
+func ageFlag(name, what string, usualDays uint) cli.Flag {
+	return &cli.UintFlag{Name: name, Value: usualDays, Usage: "remove " + what + " older than `DAYS`"}
+}
+
+func ageOf(c *cli.Context, flag string) time.Duration {
+	const mostDays = 36500 // Far more would overflow a duration.
+	return time.Duration(min(c.Uint(flag), mostDays)) * 24 * time.Hour
 }
 
 func demo(c *cli.Context) error {
@@ -70,49 +88,73 @@ func demo(c *cli.Context) error {
 	if view := l.View(); view.Status.Phase != state.Complete {
 		return needsOwner(view)
 	}
-	fmt.Print("\nBoth units are done, each on evidence that oac-guard gathered itself.\nnext: in a repository of yours, `oac-guard run PLAN.md`\n")
+	fmt.Print("\nBoth units are done, each on evidence that oac-guard gathered itself.\n")
+	fmt.Println("next: in a repository of yours, `oac-guard run PLAN.md`")
 	if !c.IsSet("html") {
 		return nil
 	}
-	morning, err := l.Report()
-	return errors.Join(err, writeHTML(c, morning))
+	summary, err := l.Report()
+	if err != nil {
+		return err
+	}
+	return writeHTML(c, summary)
 }
 
 func doctor(c *cli.Context) error {
 	ctx, stop := interruptible(c)
 	defer stop()
 	found := upkeep.Doctor(ctx, dir(c), !c.Bool("offline"))
+	if err := show(c, found, describeDiagnoses(found)); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(found, func(d upkeep.Diagnosis) bool { return d.Health == upkeep.Failure }) {
+		return exitError
+	}
+	return nil
+}
+
+func describeDiagnoses(found []upkeep.Diagnosis) string {
 	var text strings.Builder
 	for _, d := range found {
-		if fmt.Fprintf(&text, "%-4s  %-8s  %s\n", d.Health, d.Check, report.Line(d.Detail)); d.Fix != "" {
+		fmt.Fprintf(&text, "%-4s  %-8s  %s\n", d.Health, d.Check, report.Line(d.Detail))
+		if d.Fix != "" {
 			fmt.Fprintf(&text, "%16sfix: %s\n", "", report.Line(d.Fix))
 		}
 	}
-	if err := show(c, found, text.String()); err != nil || !slices.ContainsFunc(found, func(d upkeep.Diagnosis) bool { return d.Health == upkeep.Failure }) {
-		return err
-	}
-	return exitError
+	return text.String()
 }
 
-func clean(c *cli.Context) (err error) {
-	age := func(name string) time.Duration { return time.Duration(min(c.Uint(name), 36500)) * 24 * time.Hour }
-	litter := upkeep.Survey(upkeep.Ages{Sessions: age("sessions"), Runs: age("runs"), Docs: age("docs")}, time.Now())
-	if err := list(c, litter, "Nothing is old enough.", func(l upkeep.Litter) []string { return []string{l.Kind, l.Path} }); err != nil || len(litter) == 0 || c.Bool("dry-run") {
+func clean(c *cli.Context) error {
+	ages := upkeep.Ages{Sessions: ageOf(c, "sessions"), Runs: ageOf(c, "runs"), Docs: ageOf(c, "docs")}
+	litter := upkeep.Survey(ages, time.Now())
+	row := func(l upkeep.Litter) []string { return []string{l.Kind, l.Path} }
+	if err := list(c, litter, "Nothing is old enough.", row); err != nil {
 		return err
+	}
+	if len(litter) == 0 || c.Bool("dry-run") {
+		return nil
 	}
 	if err := confirm(c, "Remove these?"); err != nil {
 		return err
 	}
+	return removeLitter(litter)
+}
+
+// removeLitter goes on past what cannot be removed.
+func removeLitter(litter []upkeep.Litter) error {
+	var failures []error
 	removed := 0
 	for _, l := range litter {
-		if failed := l.Remove(); failed != nil {
-			err = errors.Join(err, failed)
-		} else if l.Kept != "" {
+		err := l.Remove()
+		switch {
+		case err != nil:
+			failures = append(failures, err)
+		case l.Kept != "":
 			fmt.Printf("Kept %s: %s.\n", report.Line(l.Path), report.Line(l.Kept))
-		} else {
+		default:
 			removed++
 		}
 	}
 	fmt.Printf("Removed %d of %d.\n", removed, len(litter))
-	return err
+	return errors.Join(failures...)
 }

@@ -24,9 +24,9 @@ import (
 )
 
 const (
-	manifestFile = ".manifest.json"
-	usualFolder  = ".oac/context"
-	maxPage      = 1 << 20
+	manifestFile  = ".manifest.json"
+	installFolder = ".oac/context"
+	maxPage       = 1 << 20
 )
 
 // Choice says which set to install, and which part of it. With no profile and no category it is all.
@@ -77,7 +77,7 @@ func Fetch(ctx context.Context, root string, c Choice) (*Install, error) {
 		return nil, err
 	}
 	defer func() { _ = within.Close() }()
-	in := &Install{Folder: cmp.Or(folderIn(os.DirFS(root)), usualFolder), root: root, manifest: Manifest{1, map[string]Installed{}}}
+	in := &Install{Folder: cmp.Or(folderIn(os.DirFS(root)), installFolder), root: root, manifest: Manifest{1, map[string]Installed{}}}
 	if in.data, err = c.pages(within.FS()); err != nil {
 		return nil, err
 	}

@@ -5,7 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
+
+	"oac-guard/state/host"
 
 	"oac-guard/loop/words"
 	"oac-guard/state/config"
@@ -29,9 +32,28 @@ type Standard struct {
 	Text     string `json:"text,omitempty"`
 }
 
+// usualFolders are where a project may keep its standards, in the order in which they are tried.
+func usualFolders() []string {
+	folders := []string{installFolder, ".oac"}
+	for _, h := range host.All() {
+		if h.Files.Standards != "" {
+			folders = append(folders, h.Files.Standards)
+		}
+	}
+	// A plain "context" comes after the default host's folder, and before the other hosts'.
+	return slices.Insert(folders, 3, "context")
+}
+
+// Places names the usual folders, for a message.
+func Places() string {
+	folders := usualFolders()[1:] // The first lies in the second.
+	last := len(folders) - 1
+	return strings.Join(folders[:last], ", ") + " or " + folders[last]
+}
+
 // folderIn is the first of the usual folders that has a navigation, or "".
 func folderIn(project fs.FS) string {
-	for _, folder := range []string{".oac/context", ".oac", ".claude/context", "context", ".opencode/context"} {
+	for _, folder := range usualFolders() {
 		if _, err := fs.Stat(project, folder+"/"+navigation); err == nil {
 			return folder
 		}
