@@ -6,6 +6,7 @@ import (
 
 	"oac-guard/hooks"
 	"oac-guard/loop/approval"
+	"oac-guard/loop/live"
 	"oac-guard/loop/project"
 	"oac-guard/state"
 	"oac-guard/state/config"
@@ -14,27 +15,37 @@ import (
 	"oac-guard/state/plan"
 )
 
-// Amendment is the plan and the config as they are now, ready to replace the terms in force.
+// Amendment is the plan and the config as they are now, ready to replace what is in force.
 type Amendment struct {
-	*approval.Draft
+	Draft   *approval.Draft
 	Changes []approval.Change
-	// replaces names the terms that it was compared with.
+	// replaces is the hash of the approval that it was compared with.
 	replaces string
 }
 
 // Amend reads the files anew, and works out what approving them would change.
-func (l *Loop) Amend() (*Amendment, error) {
-	if err := l.ownersTurn(); err != nil {
+func Amend(r *live.Run) (*Amendment, error) {
+	if err := r.OwnerMayChange(); err != nil {
 		return nil, err
 	}
-	run := l.State()
-	old, err := approval.Load(l.Journal)
-	if _, lost := errors.AsType[*journal.Tampered](err); lost {
-		old = nil
-	} else if err != nil {
+	old, err := approval.Load(r.Journal)
+	if _, lost := errors.AsType[*journal.Tampered](err); err != nil && !lost {
 		return nil, err
 	}
-	source, err := l.presentSource(old)
+	draft, err := redraft(r, old)
+	if err != nil {
+		return nil, err
+	}
+	a := &Amendment{Draft: draft, Changes: draft.Amend(r.State(), old), replaces: r.State().Hashes.Approved}
+	if edit := r.Edit(); edit != "" && len(a.Changes) == 0 {
+		a.Changes = []approval.Change{{What: edit, How: "no unit and no setting differs"}}
+	}
+	return a, nil
+}
+
+// redraft keeps what was settled at the start. old is nil if its stored copy was lost.
+func redraft(r *live.Run, old *approval.Approved) (*approval.Draft, error) {
+	source, err := presentSource(r, old)
 	if err != nil {
 		return nil, err
 	}
@@ -42,41 +53,38 @@ func (l *Loop) Amend() (*Amendment, error) {
 	if old != nil {
 		choices = old.Choices
 	}
-	draft, err := approval.NewDraft(l.Checkout.Root, run.Plan, source, choices, time.Now())
+	draft, err := approval.NewDraft(r.Checkout.Root, r.State().Plan, source, choices, time.Now())
 	if err != nil {
 		return nil, err
 	}
-	if draft.Author = l.repo().Identity(); old != nil {
+	draft.Author = r.Repo().Identity()
+	if old != nil {
 		draft.Detected = old.Detected
 	} else {
-		draft.Detected = project.Detect(l.Checkout.Root)
+		draft.Detected = project.Detect(r.Checkout.Root)
 	}
-	a := &Amendment{Draft: draft, Changes: draft.Amend(run, old), replaces: run.Hashes.Approved}
-	if edit := l.edit(run); edit != "" && len(a.Changes) == 0 {
-		a.Changes = []approval.Change{{What: edit, How: "no unit and no setting differs"}}
-	}
-	return a, nil
+	return draft, nil
 }
 
 // presentSource is the plan's file. A run without one, or a checkout on another branch, keeps the approved bytes.
-func (l *Loop) presentSource(old *approval.Approved) (plan.Source, error) {
-	run := l.State()
+func presentSource(r *live.Run, old *approval.Approved) (plan.Source, error) {
+	path := r.State().Plan
 	switch {
-	case old != nil && (run.Plan == "" || l.onlySwitched(run, run.Plan)):
-		return old.LoadSource(l.Journal)
-	case run.Plan == "":
+	case old != nil && (path == "" || r.OnlySwitched(path)):
+		return old.LoadSource(r.Journal)
+	case path == "":
 		return plan.Source{}, hint.Errorf("the run's goal is lost").Then("end the run with `oac-guard stop`")
 	}
-	return plan.Read(l.planFile(run.Plan))
+	return plan.Read(r.PlanFile())
 }
 
 // Approve puts an amendment in force. Attempts under way start again, from their work so far.
-func (l *Loop) Approve(a *Amendment) error {
-	approved, err := a.Seal(l.Journal)
+func Approve(r *live.Run, a *Amendment) error {
+	approved, err := a.Draft.Seal(r.Journal)
 	if err != nil {
 		return err
 	}
-	err = l.command(func(run *state.Run) ([]state.Event, error) {
+	err = command(r, func(run *state.Run) ([]state.Event, error) {
 		if run.Hashes.Approved != a.replaces {
 			return nil, hint.Errorf("another approval came first").Then("run `oac-guard approve` again")
 		}
@@ -85,7 +93,7 @@ func (l *Loop) Approve(a *Amendment) error {
 	if err != nil {
 		return err
 	}
-	return hooks.ApproveConfig(l.Checkout.Root, a.Files)
+	return hooks.ApproveConfig(r.Checkout.Root, a.Draft.Files)
 }
 
 // ProjectConfig reads and checks the config of a checkout with no live run, for the owner to approve for the hook.
@@ -95,7 +103,8 @@ func ProjectConfig(root string) (config.Files, error) {
 		return files, err
 	}
 	if len(files.Project) == 0 {
-		return files, hint.Errorf("there is no live run and no %s to approve", config.ProjectFile).Then("start a run with `oac-guard run PLAN.md`")
+		return files, hint.Errorf("there is no live run and no %s to approve", config.ProjectFile).
+			Then("start a run with `oac-guard run PLAN.md`")
 	}
 	_, err = files.Parse()
 	return files, err

@@ -1,160 +1,124 @@
 package loop
 
 import (
-	"cmp"
 	"errors"
-	"strings"
 	"time"
 
-	"oac-guard/loop/git"
+	"oac-guard/loop/approval"
+	"oac-guard/loop/live"
+	"oac-guard/loop/tick"
 	"oac-guard/state"
 	"oac-guard/state/config"
 	"oac-guard/state/hint"
 )
 
-// maxSteering bounds, in bytes, all that the owner adds to a unit's briefs.
-const maxSteering = 8000
-
-// command records what the owner decides on the latest state.
-func (l *Loop) command(decide func(*state.Run) ([]state.Event, error)) error {
-	if err := l.ownersTurn(); err != nil {
+// command records one of the owner's decisions.
+func command(r *live.Run, decide live.Decision) error {
+	if err := r.OwnerMayChange(); err != nil {
 		return err
 	}
-	if err := l.update(decide); err != nil {
-		return err
-	}
-	return l.Journal.Save()
-}
-
-// Pause lets the attempts under way finish, and starts no other.
-func (l *Loop) Pause() error {
-	return l.command(func(run *state.Run) ([]state.Event, error) {
-		if !run.Phase.Active() {
-			return nil, nil
-		}
-		return []state.Event{{StatusChanged: &state.RunStatus{Phase: state.Paused, Reason: state.ByOwner, Detail: "you paused it"}}}, nil
-	})
-}
-
-// Resume sets the limits that are given, a deadline from now, and lets the run go on if it can.
-func (l *Loop) Resume(o config.Overrides) error {
-	if _, err := config.Defaults().With(o); err != nil {
-		return err
-	}
-	return l.command(func(run *state.Run) (events []state.Event, err error) {
-		limits := run.Limits
-		limits.Attempts, limits.Ticks = *cmp.Or(o.Attempts, &limits.Attempts), *cmp.Or(o.Ticks, &limits.Ticks)
-		limits.BudgetUSD, limits.Jobs = *cmp.Or(o.BudgetUSD, &limits.BudgetUSD), *cmp.Or(o.Jobs, &limits.Jobs)
-		if o.Deadline != nil {
-			limits.Deadline = time.Now().Add(o.Deadline.Duration).UTC()
-		}
-		if limits != run.Limits {
-			events = append(events, state.Event{Raised: &limits})
-		}
-		standing := run.Resumed(limits, time.Now())
-		if edit := l.edit(run); edit != "" {
-			standing = state.RunStatus{Phase: state.Halted, Reason: state.PlanChanged, Detail: edit}
-		}
-		if standing != run.RunStatus {
-			events = append(events, state.Event{StatusChanged: &standing})
-		}
-		return events, nil
-	})
-}
-
-// Stop ends the run for good. It returns once every agent is gone and its work is kept.
-func (l *Loop) Stop() error {
-	slots := slotsToTry(l.State())
-	err := l.command(func(*state.Run) ([]state.Event, error) {
-		return []state.Event{{StatusChanged: &state.RunStatus{Phase: state.Stopped, Reason: state.ByOwner, Detail: "you stopped it"}}}, nil
-	})
-	for _, number := range slots {
-		if err == nil {
-			err = l.whenFree(number, func(t *tick) error { return t.merging(t.tickPlan) })
-		}
+	err := r.Record(decide)
+	if errors.Is(err, live.ErrStale) {
+		return hint.Errorf("something else was approved meanwhile").Then("give the command again")
 	}
 	if err != nil {
 		return err
 	}
-	return errors.Join(l.retire(), l.Journal.Save())
+	return r.Journal.Save()
 }
 
-// whenFree waits for a slot whose tick is on its way out.
-func (l *Loop) whenFree(number int, do func(*tick) error) error {
-	for {
-		if taken, err := l.inSlot(number, do); taken || err != nil {
-			return err
-		}
-		time.Sleep(pollEvery / 10)
+// Pause lets the attempts under way finish, and starts no other.
+func Pause(r *live.Run) error {
+	return command(r, func(run *state.Run) ([]state.Event, error) { return run.Pause("you paused it"), nil })
+}
+
+// Resume sets the limits that are given, a deadline from now, and lets the run go on if it can.
+func Resume(r *live.Run, given config.Overrides) error {
+	if _, err := config.Defaults().With(given); err != nil {
+		return err
 	}
-}
-
-// Steer adds the owner's word to the briefs of one unit, or of all. Running agents get it at their next tool call.
-func (l *Loop) Steer(text, unit string) error {
-	return l.command(func(run *state.Run) ([]state.Event, error) {
-		if text = strings.TrimSpace(text); text == "" {
-			return nil, hint.Errorf("there is nothing to pass on").Then("give the text in quotes")
-		}
-		if unit != "" {
-			found, err := FindUnit(run, unit)
-			if err != nil {
-				return nil, err
-			}
-			unit = found.ID
-		}
-		if len(strings.Join(run.SteeringFor(unit), ""))+len(text) > maxSteering {
-			return nil, hint.Errorf("steering is limited to %d bytes in all", maxSteering).Then("put it in the plan, and run `oac-guard approve`")
-		}
-		return []state.Event{{Steered: &state.Steer{Unit: unit, Text: text}}}, nil
+	edit := r.Edit()
+	return command(r, func(run *state.Run) ([]state.Event, error) {
+		return run.Resume(limitsWith(run.Limits, given), edit, time.Now()), nil
 	})
 }
 
-// FindUnit finds a unit by its id, in any letter case if that leaves no doubt.
-func FindUnit(run *state.Run, id string) (*state.Unit, error) {
-	found := run.Unit(id)
-	if found != nil {
-		return found, nil
+func limitsWith(limits state.Limits, given config.Overrides) state.Limits {
+	if given.Attempts != nil {
+		limits.Attempts = *given.Attempts
 	}
-	matches := 0
-	for i := range run.Units {
-		if strings.EqualFold(run.Units[i].ID, id) {
-			found, matches = &run.Units[i], matches+1
-		}
+	if given.Ticks != nil {
+		limits.Ticks = *given.Ticks
 	}
-	if matches != 1 {
-		return nil, hint.Errorf("the run has no unit %q", id).Then("see the units with `oac-guard status`")
+	if given.BudgetUSD != nil {
+		limits.BudgetUSD = *given.BudgetUSD
 	}
-	return found, nil
+	if given.Jobs != nil {
+		limits.Jobs = *given.Jobs
+	}
+	if given.Deadline != nil {
+		limits.Deadline = time.Now().Add(given.Deadline.Duration).UTC()
+	}
+	return limits
 }
 
-// Merge brings the proven work into the checkout's branch, and names that branch. It never merges over uncommitted work.
-func (l *Loop) Merge() (into string, err error) {
-	if err := l.ownersOnly(); err != nil {
-		return "", err
+// Stop ends the run for good. It returns once every agent is gone and its work is kept.
+func Stop(r *live.Run) error {
+	slots := r.State().SlotsToTry()
+	if err := command(r, func(run *state.Run) ([]state.Event, error) { return run.Stop(), nil }); err != nil {
+		return err
 	}
-	if l.Damage != nil {
-		return "", l.ownersTurn()
+	if err := r.Retire(); err != nil {
+		return err
 	}
-	run, repo := l.State(), l.repo()
-	head, branch, err := repo.Head()
-	switch {
-	case err != nil:
-		return "", err
-	case run.Tip == run.Base:
-		return "", hint.Errorf("the run has no proven work to merge").Then("see where it stands with `oac-guard status`")
-	case branch == "":
-		return "", hint.Errorf("the checkout is on no branch").Then("switch to the branch that is to get the work")
+	for _, number := range slots {
+		if err := tick.WhenFree(r, number, func(t *tick.Tick) error { return r.InTipQueue(t.MarkPlan) }); err != nil {
+			return err
+		}
 	}
-	var flags []string
-	if branch == run.From && head != "" && !repo.Contains(head, run.Base) {
-		// A run in a repository with no commit has a root of its own.
-		flags = append(flags, "--allow-unrelated-histories")
+	return r.Journal.Save()
+}
+
+// Steer adds the owner's word to the briefs of one unit, or of all. Running agents get it at their next tool call.
+func Steer(r *live.Run, text, unit string) error {
+	return command(r, func(run *state.Run) ([]state.Event, error) { return run.Steer(text, unit) })
+}
+
+// Act carries out the owner's action on a unit. An attempt at it is ended first, and its work kept.
+func Act(r *live.Run, action state.OwnerActed) error {
+	if err := r.OwnerMayChange(); err != nil {
+		return err
 	}
-	repo = &git.Repo{Checkout: l.Checkout, Author: repo.Identity()}
-	err = repo.Merge(run.Tip, "Merge "+run.Branch, flags...)
-	if uncommitted, _ := repo.Uncommitted(true); err != nil && len(uncommitted) > 0 && run.Here.Allowed() && run.Here.Handed == 0 &&
-		branch == run.From && (head == "" || repo.Contains(run.Tip, head)) {
-		err = l.mergeHere(repo, head)
+	unit, err := r.State().FindUnit(action.Unit)
+	if err != nil {
+		return err
 	}
-	return branch, err
+	action.Unit = unit.ID
+	if action.Action == state.Force {
+		return tick.Force(r, action)
+	}
+	approved, err := approval.Load(r.Journal)
+	if err != nil {
+		return err
+	}
+	hash := r.State().Hashes.Approved
+	f := approved.Flow(approved.SpecOf(unit))
+	err = command(r, func(run *state.Run) ([]state.Event, error) {
+		if run.Hashes.Approved != hash {
+			return nil, live.ErrStale
+		}
+		return run.Act(action, f)
+	})
+	if err != nil {
+		return err
+	}
+	return tick.AwaitEndedCalls(r)
+}
+
+// CancelAll pauses the run, and ends every attempt under way at no charge.
+func CancelAll(r *live.Run, why string) error {
+	if err := command(r, func(run *state.Run) ([]state.Event, error) { return run.CancelAll(why), nil }); err != nil {
+		return err
+	}
+	return tick.AwaitEndedCalls(r)
 }

@@ -15,6 +15,7 @@ import (
 	"oac-guard/loop/approval"
 	"oac-guard/loop/gate"
 	"oac-guard/loop/git"
+	"oac-guard/loop/live"
 	"oac-guard/loop/slot"
 	"oac-guard/state"
 	"oac-guard/state/hint"
@@ -24,7 +25,7 @@ import (
 
 // Start makes an approved proposal the checkout's run. It first sets up the workspace and runs the checks, and gives
 // a finding for each that is red. If it fails, nothing of the run is left.
-func Start(ctx context.Context, checkout home.Checkout, p *approval.Proposal) (l *Loop, red []state.Finding, err error) {
+func Start(ctx context.Context, checkout home.Checkout, p *approval.Proposal) (run *live.Run, red []state.Finding, err error) {
 	if err := os.MkdirAll(home.Project(checkout.Root), 0o700); err != nil {
 		return nil, nil, err
 	}
@@ -41,53 +42,81 @@ func Start(ctx context.Context, checkout home.Checkout, p *approval.Proposal) (l
 	if err != nil {
 		return nil, nil, err
 	}
-	l = &Loop{Checkout: checkout, Journal: j}
-	started, red, err := l.prepare(ctx, p)
+	run = &live.Run{Checkout: checkout, Journal: j}
+	started, red, err := prepare(ctx, run, p)
 	if err != nil {
-		return nil, nil, errors.Join(err, os.RemoveAll(j.Dir), git.RemoveTree(slot.RunDir(id)))
+		// Whatever stays of these is never read.
+		_ = os.RemoveAll(j.Dir)
+		_ = git.RemoveTree(slot.RunDir(id))
+		return nil, nil, err
 	}
 	if err := j.Start(checkout, started); err != nil {
 		return nil, nil, err
 	}
-	return l, red, errors.Join(l.publish(l.repo()), l.tellSessions(), hooks.ApproveConfig(checkout.Root, p.Files))
+	if err := run.Publish(run.Repo()); err != nil {
+		return nil, nil, err
+	}
+	if err := run.TellSessions(); err != nil {
+		return nil, nil, err
+	}
+	return run, red, hooks.ApproveConfig(checkout.Root, p.Files)
 }
 
-func (l *Loop) prepare(ctx context.Context, p *approval.Proposal) (started state.Started, red []state.Finding, err error) {
-	s, err := slot.Take(git.Repo{Checkout: l.Checkout, Author: p.Author}, l.Journal.Dir, l.Journal.ID(), 0)
+// prepare gives the run's first event.
+func prepare(ctx context.Context, run *live.Run, p *approval.Proposal) (started state.Started, red []state.Finding, err error) {
+	j := run.Journal
+	s, err := slot.Take(git.Repo{Checkout: run.Checkout, Author: p.Author}, j.Dir, j.ID(), 0)
 	if err != nil {
 		return started, nil, err
 	}
 	defer func() { err = errors.Join(err, s.Release()) }()
-	started.Origin = state.Origin{ID: l.Journal.ID(), Root: l.Checkout.Root, Plan: p.Path, From: p.From, Base: p.Base}
-	if started.Branch = p.Branch; p.Base == "" {
-		if started.Base, err = s.Repo.EmptyRoot(); err != nil {
+	base := p.Base
+	if base == "" {
+		if base, err = s.Repo.EmptyRoot(); err != nil {
 			return started, nil, err
 		}
 	}
-	if p.Here {
-		started.Here = state.Here{Building: true, Session: p.Session, Shown: state.Work{Base: started.Base, Commit: started.Base}}
-	}
-	var checks []state.Check
-	for _, command := range p.Checks() {
-		checks = append(checks, state.Check{Command: command})
-	}
-	g := &gate.Gate{Slot: s, Approved: &p.Approved, StateDir: l.Journal.Dir}
-	var measured gate.Measurement
-	if err = g.SetUp(ctx, s.Work, started.Base); err == nil {
-		measured, err = g.Measure(ctx, started.Base, checks)
-	}
-	if _, failed := errors.AsType[*gate.SetupError](err); failed {
-		return started, nil, hint.Errorf("%w", err).Then("mend that, or say how to set up with `setup = [...]` in .oac-guard/config.toml")
-	} else if err != nil {
+	measured, err := tryBase(ctx, &gate.Gate{Slot: s, Approved: &p.Approved, StateDir: j.Dir}, base)
+	if err != nil {
 		return started, nil, err
 	}
-	if len(measured.CannotRun) > 0 {
-		return started, nil, hint.Errorf("%s\n%s", measured.CannotRun[0].Message, measured.CannotRun[0].Output).
-			Then("install what it needs, or name the checks with `checks = [...]` in .oac-guard/config.toml")
+	started = state.Started{
+		Origin: state.Origin{ID: j.ID(), Root: run.Checkout.Root, Plan: p.Path, From: p.From, Base: base},
+		Branch: p.Branch,
+		Checks: measured.Checks,
+	}
+	if p.Here {
+		started.Here = state.Here{Building: true, Session: p.Session, Shown: state.Work{Base: base, Commit: base}}
 	}
 	// The clock starts now, however long the owner took to answer.
 	p.Limits.Deadline = time.Now().Add(p.Config.Limits.Deadline.Duration).UTC()
-	started.Checks = measured.Checks
-	started.Approved, err = p.Seal(l.Journal)
+	started.Approved, err = p.Seal(j)
 	return started, state.Only(measured.Findings, state.Red), err
+}
+
+// tryBase sets up the workspace and runs the checks. It fails where the run could not work at all.
+func tryBase(ctx context.Context, g *gate.Gate, base string) (gate.Measurement, error) {
+	if err := g.SetUp(ctx, g.Slot.Work, base); err != nil {
+		return gate.Measurement{}, withSetupHint(err)
+	}
+	var checks []state.Check
+	for _, command := range g.Approved.Checks() {
+		checks = append(checks, state.Check{Command: command})
+	}
+	measured, err := g.Measure(ctx, base, checks)
+	if err != nil {
+		return measured, withSetupHint(err)
+	}
+	if len(measured.CannotRun) > 0 {
+		return measured, hint.Errorf("%s\n%s", measured.CannotRun[0].Message, measured.CannotRun[0].Output).
+			Then("install what it needs, or name the checks with `checks = [...]` in .oac-guard/config.toml")
+	}
+	return measured, nil
+}
+
+func withSetupHint(err error) error {
+	if _, failed := errors.AsType[*gate.SetupError](err); failed {
+		return hint.Errorf("%w", err).Then("mend that, or say how to set up with `setup = [...]` in .oac-guard/config.toml")
+	}
+	return err
 }

@@ -188,3 +188,6 @@ func (r *Run) Forecast() (costUSD float64, takes time.Duration, ok bool) {
 	share := float64(left) / float64(proven)
 	return micro(r.CostUSD * share), time.Duration(float64(r.Worked) * share / float64(min(r.Limits.Jobs, left))), true
 }
+
+// Builds reports whether the call is a builder's.
+func (c Call) Builds() bool { return c.Base != "" }

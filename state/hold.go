@@ -123,3 +123,6 @@ func (r *Run) WorkOf(unit *Unit) Work {
 	}
 	return Work{r.Hold.On, unit.Commit}
 }
+
+// HoldIsBehind reports whether the tip has moved from under the held work.
+func (r *Run) HoldIsBehind() bool { return r.Hold != nil && r.Hold.On != r.Tip }

@@ -230,7 +230,7 @@ func TestReplayEqualsSnapshot(t *testing.T) {
 		must(j.Start(checkout, started))
 		w.run, w.record = j.Run, func(events ...state.Event) error {
 			defer func() { w.run = j.Run }()
-			return j.Record(events...)
+			return j.Update(func(*state.Run) ([]state.Event, error) { return events, nil }, nil)
 		}
 		w.play()
 		must(j.Save())

@@ -65,19 +65,6 @@ func (r *Run) Next(slot int, now time.Time) Step {
 	return Step{Action: ChangeStatus, Status: halt()}
 }
 
-// Resumed is where the run would stand if its owner let it go on under these limits.
-func (r *Run) Resumed(limits Limits, now time.Time) RunStatus {
-	if r.Reason == StateTampered || r.Reason == BudgetSpent && limits.BudgetUSD <= r.Limits.BudgetUSD {
-		return r.RunStatus
-	}
-	trial := *r
-	trial.Limits, trial.RunStatus = limits, RunStatus{Phase: Running}
-	if step := trial.Next(0, now); step.Action == ChangeStatus {
-		return step.Status
-	}
-	return trial.RunStatus
-}
-
 // Begin gives the event that opens an attempt at the unit. start is the first node of its flow.
 func (r *Run) Begin(id string, slot int, start string, work Work) Event {
 	unit := r.Unit(id)
@@ -222,4 +209,23 @@ func literalPrefix(glob string) string {
 		return glob[:i]
 	}
 	return strings.TrimSuffix(glob, "/") + "/"
+}
+
+// SlotsToTry puts first those with something open, so that what a crash cut short is taken up before new work.
+func (r *Run) SlotsToTry() (numbers []int) {
+	add := func(number int) {
+		if !slices.Contains(numbers, number) {
+			numbers = append(numbers, number)
+		}
+	}
+	for _, call := range r.Calls {
+		add(call.Slot)
+	}
+	for _, a := range r.Open {
+		add(a.Slot)
+	}
+	for number := range r.Limits.Jobs {
+		add(number)
+	}
+	return numbers
 }

@@ -248,3 +248,8 @@ func (r *Run) AttemptsLeft(u *Unit) int { return r.Limits.Attempts - u.attemptsT
 func (r *Run) Noted(rule string) bool {
 	return slices.ContainsFunc(r.Notes, func(f Finding) bool { return f.Rule == rule })
 }
+
+// Same reports whether the same files would count as approved under both.
+func (h Hashes) Same(other Hashes) bool {
+	return h.Approved == other.Approved && slices.Equal(h.MarkedPlans, other.MarkedPlans)
+}

@@ -15,6 +15,7 @@ const (
 	RuleNoChange    = "gate.no-change"
 	RuleBlocked     = "agent.blocked"
 	RuleEscalation  = "agent.escalation"
+	RuleHookMissing = "hook.missing"
 	RuleRethink     = "review.rethink"
 	RuleFlowLimit   = "flow.limit"
 )
@@ -175,4 +176,18 @@ func count[T any](items []T, match func(T) bool) (n int) {
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(text, "\n")
 	return line
+}
+
+// Reopen sends back, once each, those of the units whose work is still accepted.
+func (r *Run) Reopen(broken []*Reopened) (events []Event) {
+	seen := map[string]bool{}
+	for _, e := range broken {
+		unit := r.Unit(e.Unit)
+		if unit == nil || !unit.Proven() || seen[e.Unit] {
+			continue
+		}
+		seen[e.Unit] = true
+		events = append(events, Event{Reopened: e})
+	}
+	return events
 }

@@ -9,6 +9,7 @@ import (
 
 	"oac-guard/hooks"
 	"oac-guard/loop"
+	"oac-guard/loop/live"
 	"oac-guard/loop/report"
 	"oac-guard/state"
 	"oac-guard/state/config"
@@ -16,17 +17,21 @@ import (
 )
 
 func approve(c *cli.Context) error {
-	l, err := loop.Open(dir(c))
-	if errors.Is(err, journal.ErrNoRun) || err == nil && l.Damage == nil && l.State().Phase.Ended() {
+	run, err := live.Open(dir(c))
+	if errors.Is(err, journal.ErrNoRun) {
 		return approveConfig(c)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	return amend(c, l)
+	if run.Damage == nil && run.State().Phase.Ended() {
+		return approveConfig(c)
+	}
+	return amend(c, run)
 }
 
-func amend(c *cli.Context, l *loop.Loop) error {
-	amendment, err := l.Amend()
+func amend(c *cli.Context, run *live.Run) error {
+	amendment, err := loop.Amend(run)
 	if err != nil {
 		return err
 	}
@@ -38,17 +43,17 @@ func amend(c *cli.Context, l *loop.Loop) error {
 	if err := confirm(c, "Approve this?"); err != nil {
 		return err
 	}
-	if err := l.Approve(amendment); err != nil {
+	if err := loop.Approve(run, amendment); err != nil {
 		return err
 	}
 	fmt.Println("Approved.")
-	printNextStep(l)
+	printNextStep(run)
 	return nil
 }
 
 // approveConfig lets a project's config loosen the guards in the owner's own sessions.
 func approveConfig(c *cli.Context) error {
-	checkout, err := loop.FindCheckout(dir(c))
+	checkout, err := live.FindCheckout(dir(c))
 	if err != nil {
 		return err
 	}
@@ -67,30 +72,28 @@ func approveConfig(c *cli.Context) error {
 	return nil
 }
 
-func repair(c *cli.Context) error {
-	l, err := loop.Open(dir(c))
-	switch {
-	case err != nil:
-		return err
-	case l.Damage == nil && l.State().Reason == state.StateTampered:
-		return amend(c, l) // The journal is whole, but the stored terms are not.
-	case l.Damage == nil:
+func repair(c *cli.Context, run *live.Run) error {
+	if run.Damage == nil && run.State().Reason == state.StateTampered {
+		return amend(c, run) // The journal is whole, but the stored copy of what was approved is not.
+	}
+	if run.Damage == nil {
 		fmt.Println("The run's state is whole; there is nothing to repair.")
 		return nil
 	}
-	salvage, err := l.Salvage()
+	salvage, err := run.Salvage()
 	if err != nil {
 		return err
 	}
-	report.Salvage(os.Stdout, l.Damage.What, salvage)
+	report.Salvage(os.Stdout, run.Damage.What, salvage)
 	if err := confirm(c, "Go on from there?"); err != nil {
 		return err
 	}
-	if err := l.Repair(salvage); err != nil {
+	if err := run.Repair(salvage); err != nil {
 		return err
 	}
-	if fmt.Println("Repaired."); salvage.Run != nil {
-		printNextStep(l)
+	fmt.Println("Repaired.")
+	if salvage.Run != nil {
+		printNextStep(run)
 	}
 	return nil
 }

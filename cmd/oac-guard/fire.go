@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"oac-guard/loop"
 	"oac-guard/loop/report"
+	"oac-guard/loop/timer"
 	"oac-guard/state/secret"
 )
 
@@ -30,7 +29,7 @@ func fire(c *cli.Context) error {
 	log, err := openTimerLog(runDir)
 	if err != nil {
 		// The run's folder is gone, or cannot be written. If it is gone, the entry still has to remove itself.
-		_, _, err := loop.Firing(runDir)
+		_, err := timer.Open(runDir)
 		return err
 	}
 	os.Stdout = log
@@ -42,20 +41,20 @@ func fire(c *cli.Context) error {
 }
 
 func makeTicks(c *cli.Context, runDir string) error {
-	l, timer, err := loop.Firing(runDir)
-	if l == nil {
+	firing, err := timer.Open(runDir)
+	if firing.Run == nil {
 		return err
 	}
-	return withProgress(c, l, func(ctx context.Context) error { return l.Fire(ctx, timer.OnePerFiring) })
+	return withProgress(c, firing.Run, firing.Fire)
 }
 
 // tryFiring proves that a firing would work, and makes no tick.
 func tryFiring(c *cli.Context, runDir string) error {
-	l, _, err := loop.Firing(runDir)
-	if l == nil {
+	firing, err := timer.Open(runDir)
+	if firing.Run == nil {
 		return err
 	}
-	billing, err := l.Trial(c.Context)
+	billing, err := timer.Trial(c.Context, firing.Run)
 	if billing != "" {
 		fmt.Println("Firings are billed to " + billing + ".")
 	}

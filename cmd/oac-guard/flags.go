@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"oac-guard/loop"
+	"oac-guard/loop/live"
 )
 
 func dirFlag() cli.Flag {
@@ -59,7 +59,7 @@ func quoteAdvice(c *cli.Context) string {
 
 // rootOrNone is that of the checkout, for a command that also works outside one.
 func rootOrNone(c *cli.Context) string {
-	checkout, _ := loop.FindCheckout(dir(c))
+	checkout, _ := live.FindCheckout(dir(c))
 	return checkout.Root
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"oac-guard/loop"
+	"oac-guard/loop/live"
 	"oac-guard/loop/memory"
 	"oac-guard/loop/report"
 	"oac-guard/loop/standards"
@@ -51,7 +51,7 @@ func memoryCommand() *cli.Command {
 // onCheckout gives an action the root of the owner's checkout.
 func onCheckout(action func(c *cli.Context, root string) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		checkout, err := loop.FindCheckout(dir(c))
+		checkout, err := live.FindCheckout(dir(c))
 		if err != nil {
 			return err
 		}

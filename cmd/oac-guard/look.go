@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,174 +13,225 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"oac-guard/loop"
+	"oac-guard/loop/live"
+	"oac-guard/loop/look"
 	"oac-guard/loop/report"
 )
 
 func lookCommands() []*cli.Command {
 	return []*cli.Command{{
-		Name: "status", Category: looking, Usage: "show where the run stands", Description: examples("oac-guard status", "oac-guard status --line"),
-		Flags: []cli.Flag{jsonFlag(), switchFlag("all", "list every unit of a long plan"),
-			switchFlag("watch", "keep it up to date, until the run ends"), switchFlag("line", "say it in one line, or nothing if there is no run")},
-		Before: takes(0, 0), Action: status,
+		Name:        "status",
+		Category:    looking,
+		Usage:       "show where the run stands",
+		Description: examples("oac-guard status", "oac-guard status --line"),
+		Flags: []cli.Flag{
+			jsonFlag(),
+			switchFlag("all", "list every unit of a long plan"),
+			switchFlag("watch", "keep it up to date, until the run ends"),
+			switchFlag("line", "say it in one line, or nothing if there is no run"),
+		},
+		Before: takes(0, 0),
+		Action: status,
 	}, {
-		Name: "log", Category: looking, Usage: "show what happened in the run, and what the hook stopped", ArgsUsage: "[UNIT]",
+		Name:        "log",
+		Category:    looking,
+		Usage:       "show what happened in the run, and what the hook stopped",
+		ArgsUsage:   "[UNIT]",
 		Description: examples("oac-guard log F1.1"),
-		Flags:       []cli.Flag{jsonFlag(), &cli.BoolFlag{Name: "follow", Aliases: []string{"f"}, Usage: "go on, with what the agents say and do", DisableDefaultText: true}},
-		Before:      takes(0, 1), Action: showLog,
+		Flags: []cli.Flag{
+			jsonFlag(),
+			&cli.BoolFlag{Name: "follow", Aliases: []string{"f"}, Usage: "go on, with what the agents say and do", DisableDefaultText: true},
+		},
+		Before: takes(0, 1),
+		Action: showLog,
 	}, {
-		Name: "report", Category: looking, Usage: "show what needs you, and then each unit's proof and cost, in Markdown",
+		Name:        "report",
+		Category:    looking,
+		Usage:       "show what needs you, and then each unit's proof and cost, in Markdown",
 		Description: examples("oac-guard report", "oac-guard report --html report.html", "oac-guard report --verify"),
-		Flags: []cli.Flag{jsonFlag(), &cli.StringFlag{Name: "html", Usage: "write it to `FILE`, as one page"},
-			switchFlag("verify", "check the journal's seals, and the branch against the journal")},
-		Before: takes(0, 0), Action: showReport,
+		Flags: []cli.Flag{
+			jsonFlag(),
+			&cli.StringFlag{Name: "html", Usage: "write it to `FILE`, as one page"},
+			switchFlag("verify", "check the journal's seals, and the branch against the journal"),
+		},
+		Before: takes(0, 0),
+		Action: withRun(showReport),
 	}, {
-		Name: "ls", Category: looking, Usage: "list the runs of all checkouts", Description: examples("oac-guard ls"),
-		Flags: []cli.Flag{jsonFlag()}, Before: takes(0, 0), Action: listRuns,
+		Name:        "ls",
+		Category:    looking,
+		Usage:       "list the runs of all checkouts",
+		Description: examples("oac-guard ls"),
+		Flags:       []cli.Flag{jsonFlag()},
+		Before:      takes(0, 0),
+		Action:      listRuns,
 	}}
 }
 
 func status(c *cli.Context) error {
-	l, err := loop.Open(dir(c))
+	run, err := live.Open(dir(c))
 	switch {
 	case err != nil && c.Bool("line"):
 		return nil
 	case err != nil:
 		return err
 	case c.Bool("watch"):
-		return watch(c, l)
+		return watch(c, run)
 	}
 	out := bufio.NewWriter(os.Stdout)
-	return errors.Join(writeStatus(c, out, l.View()), out.Flush())
+	if err := writeStatus(c, out, look.View(run)); err != nil {
+		return err
+	}
+	return out.Flush()
 }
 
-func writeStatus(c *cli.Context, w io.Writer, view report.View) (err error) {
-	switch style := report.StyleOf(os.Stdout); {
+func writeStatus(c *cli.Context, w io.Writer, view report.View) error {
+	style := report.StyleOf(os.Stdout)
+	switch {
 	case c.Bool("json"):
-		err = view.WriteJSON(w)
+		return view.WriteJSON(w)
 	case c.Bool("line"):
 		fmt.Fprintln(w, "oac-guard", report.StatusLine(view, style))
 	default:
 		report.Status(w, view, style, c.Bool("all"))
 	}
-	return err
+	return nil
 }
 
 // watch redraws a terminal. Elsewhere it prints the status again whenever the run has moved.
-func watch(c *cli.Context, l *loop.Loop) error {
-	for shown := -1; ; time.Sleep(time.Second / 2) {
+func watch(c *cli.Context, run *live.Run) error {
+	shown := -1
+	for {
 		var frame bytes.Buffer
-		view := l.View()
-		err := writeStatus(c, &frame, view)
-		if _, rows, _ := term.GetSize(int(os.Stdout.Fd())); report.StyleOf(os.Stdout).Width > 0 {
-			lines := strings.Split(frame.String(), "\n")
-			fmt.Print("\x1b[H", strings.Join(lines[:min(len(lines), cmp.Or(rows, len(lines)))], "\x1b[K\n"), "\x1b[J")
-		} else if shown != l.Journal.Seq() {
-			shown = l.Journal.Seq()
+		view := look.View(run)
+		if err := writeStatus(c, &frame, view); err != nil {
+			return err
+		}
+		if report.StyleOf(os.Stdout).Width > 0 {
+			redraw(frame.String())
+		} else if shown != run.Journal.Seq() {
 			fmt.Print(frame.String())
 		}
-		if err = errors.Join(err, l.Refresh()); err != nil || view.Status.Phase.Ended() {
+		shown = run.Journal.Seq()
+		if view.Status.Phase.Ended() {
+			return nil
+		}
+		time.Sleep(time.Second / 2)
+		if err := run.Refresh(); err != nil {
 			return err
 		}
 	}
 }
 
-func showReport(c *cli.Context) error {
-	l, err := loop.Open(dir(c))
-	if err != nil {
-		return err
+// redraw replaces what the terminal shows by as much of the frame as fits.
+func redraw(frame string) {
+	const toTop, eraseRestOfLine, eraseBelow = "\x1b[H", "\x1b[K", "\x1b[J"
+	lines := strings.Split(frame, "\n")
+	if _, rows, _ := term.GetSize(int(os.Stdout.Fd())); rows > 0 && rows < len(lines) {
+		lines = lines[:rows]
 	}
+	fmt.Print(toTop, strings.Join(lines, eraseRestOfLine+"\n"), eraseBelow)
+}
+
+func showReport(c *cli.Context, run *live.Run) error {
 	if c.Bool("verify") {
-		return verify(c, l)
+		return verify(c, run)
 	}
-	switch morning, err := l.Report(); {
+	whole, err := look.Report(run)
+	switch {
 	case err != nil:
 		return err
 	case c.IsSet("html"):
-		return writeHTML(c, morning)
+		return writeHTML(c, whole)
 	case c.Bool("json"):
-		return printJSON(morning)
-	default:
-		out := bufio.NewWriter(os.Stdout)
-		morning.Markdown(out)
-		return out.Flush()
+		return printJSON(whole)
 	}
+	out := bufio.NewWriter(os.Stdout)
+	whole.Markdown(out)
+	return out.Flush()
 }
 
-func writeHTML(c *cli.Context, morning report.Report) error {
+func writeHTML(c *cli.Context, whole report.Report) error {
 	var page bytes.Buffer
-	err := morning.HTML(&page)
-	if err == nil {
-		err = os.WriteFile(inDir(c, c.String("html")), page.Bytes(), 0o644)
+	if err := whole.HTML(&page); err != nil {
+		return err
 	}
-	if err == nil {
-		fmt.Printf("Wrote %s.\n", report.Line(c.String("html")))
+	if err := os.WriteFile(inDir(c, c.String("html")), page.Bytes(), 0o644); err != nil {
+		return err
 	}
-	return err
+	fmt.Printf("Wrote %s.\n", report.Line(c.String("html")))
+	return nil
 }
 
-func verify(c *cli.Context, l *loop.Loop) error {
-	v, err := l.Verify()
+func verify(c *cli.Context, run *live.Run) error {
+	v, err := look.Verify(run)
 	if err != nil {
 		return err
 	}
 	if len(v.Problems) == 0 {
-		return show(c, v, fmt.Sprintf("All %d records carry their seals, and all %d commits on the branch are the journal's.", v.Records, v.Commits))
+		const allWell = "All %d records carry their seals, and all %d commits on the branch are the journal's."
+		return show(c, v, fmt.Sprintf(allWell, v.Records, v.Commits))
 	}
-	return cmp.Or(show(c, v, strings.Join(v.Problems, "\n")), error(exitNeedsOwner))
-}
-
-func follow(c *cli.Context) error {
-	l, err := loop.Open(dir(c))
-	if err != nil {
+	if err := show(c, v, strings.Join(v.Problems, "\n")); err != nil {
 		return err
 	}
-	return l.Follow(c.Context, c.Args().First(), func(e report.Entry) {
+	return exitNeedsOwner
+}
+
+func followLog(c *cli.Context, run *live.Run) error {
+	return look.Follow(c.Context, run, c.Args().First(), func(e report.Entry) {
 		if c.Bool("json") {
 			_ = printJSON(e) // A reader that has gone ends this process.
-		} else {
-			e.Write(os.Stdout, report.StyleOf(os.Stdout), false)
+			return
 		}
+		e.Write(os.Stdout, report.StyleOf(os.Stdout), false)
 	})
 }
 
 func showLog(c *cli.Context) error {
-	unit := c.Args().First()
 	if c.Bool("follow") {
-		return follow(c)
+		return withRun(followLog)(c)
 	}
+	checkout, err := live.FindCheckout(dir(c))
+	if err != nil {
+		return err
+	}
+	unit := c.Args().First()
 	if c.Bool("json") {
 		entries := []report.Entry{}
-		err := loop.Log(dir(c), unit, func(e report.Entry) { entries = append(entries, e) })
-		if err != nil && len(entries) == 0 {
-			return err
+		logErr := look.Log(checkout, unit, func(e report.Entry) { entries = append(entries, e) })
+		if logErr != nil && len(entries) == 0 {
+			return logErr
 		}
-		return errors.Join(printJSON(entries), err)
+		// Of a damaged run, what can be trusted comes before the error.
+		return errors.Join(printJSON(entries), logErr)
 	}
-	out, style, empty := bufio.NewWriter(os.Stdout), report.StyleOf(os.Stdout), true
+	out := bufio.NewWriter(os.Stdout)
+	style := report.StyleOf(os.Stdout)
 	style.Width = 0 // A log is for reading whole.
-	err := loop.Log(dir(c), unit, func(e report.Entry) {
+	empty := true
+	logErr := look.Log(checkout, unit, func(e report.Entry) {
 		empty = false
 		e.Write(out, style, unit != "")
 	})
-	if empty && err == nil {
+	if empty && logErr == nil {
 		fmt.Fprintln(out, "Nothing has happened yet.")
 	}
-	return errors.Join(out.Flush(), err)
+	return errors.Join(out.Flush(), logErr)
 }
 
 func listRuns(c *cli.Context) error {
-	views, err := loop.All()
-	switch {
-	case err != nil:
+	views, err := look.All()
+	if err != nil {
 		return err
-	case c.Bool("json"):
+	}
+	if c.Bool("json") {
 		runs := make([]report.RunJSON, len(views))
 		for i, v := range views {
 			runs[i] = v.RunJSON()
 		}
 		return printJSON(runs)
-	case len(views) == 0:
+	}
+	if len(views) == 0 {
 		fmt.Println("There are no runs.")
 		return nil
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"oac-guard/loop"
 	"oac-guard/loop/approval"
+	"oac-guard/loop/oneshot"
 	"oac-guard/loop/report"
 	"oac-guard/loop/team"
 	"oac-guard/state/flow"
@@ -83,7 +83,7 @@ func draftPlan(c *cli.Context, request string) (string, error) {
 	if err != nil || request == "" {
 		return "", cmp.Or(err, usagef(c, "the request is empty"))
 	}
-	var drafter loop.Drafter
+	var drafter oneshot.Drafter
 	if drafter.Checkout, err = home.FindCheckout(dir(c)); err != nil {
 		return "", err
 	}
@@ -93,10 +93,10 @@ func draftPlan(c *cli.Context, request string) (string, error) {
 		return r.Plan(request), nil
 	}
 	if err == nil {
-		drafter.OneShot, err = approval.NewOneShot(drafter.Checkout.Root, plan.Unit{ID: "plan", Flow: flow.Standard}, overrides)
+		drafter.Settings, err = approval.NewOneShot(drafter.Checkout.Root, plan.Unit{ID: "plan", Flow: flow.Standard}, overrides)
 	}
 	if err == nil {
-		err = consent(c, drafter.OneShot)
+		err = consent(c, drafter.Settings)
 	}
 	if err != nil {
 		return "", err
@@ -104,7 +104,7 @@ func draftPlan(c *cli.Context, request string) (string, error) {
 	if c.Bool("interactive") {
 		drafter.Ask = func(question string) string { return ask(report.Line(question) + "\n>") }
 	}
-	fmt.Fprintf(os.Stderr, "An agent is studying the repository, for at most $%.2f.\n", drafter.BudgetUSD())
+	fmt.Fprintf(os.Stderr, "An agent is studying the repository, for at most $%.2f.\n", drafter.Settings.BudgetUSD())
 	ctx, stop := interruptible(c)
 	defer stop()
 	text, cost, err := drafter.Draft(ctx, request)

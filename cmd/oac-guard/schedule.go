@@ -8,8 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"oac-guard/loop"
+	"oac-guard/loop/live"
 	"oac-guard/loop/report"
+	"oac-guard/loop/timer"
 	"oac-guard/schedule"
 	"oac-guard/state/hint"
 )
@@ -23,19 +24,19 @@ func scheduleCommands() []*cli.Command {
 		Usage:       "add a timer for the live run; it removes itself when the run ends",
 		Description: examples(`oac-guard schedule install --cron "0 22-23,0-6 * * *"`),
 		Flags:       append(timerFlags(), yesFlag(), switchFlag("print", "only show the entry")),
-		Before:      takes(0, 0), Action: scheduleLiveRun,
+		Before:      takes(0, 0), Action: withRun(installTimer),
 	}, {
 		Name:        "show",
 		Usage:       "show the run's timer",
 		Description: examples("oac-guard schedule show"),
 		Flags:       []cli.Flag{jsonFlag()},
-		Before:      takes(0, 0), Action: showTimer,
+		Before:      takes(0, 0), Action: withRun(showTimer),
 	}, {
 		Name:        "remove",
 		Usage:       "remove the run's timer; the run stays as it is",
 		Description: examples("oac-guard schedule remove"),
 		Flags:       []cli.Flag{yesFlag()},
-		Before:      takes(0, 0), Action: removeTimer,
+		Before:      takes(0, 0), Action: withRun(removeTimer),
 	}, {
 		Name: "fire", Hidden: true, ArgsUsage: "STATE_DIR",
 		Flags:  []cli.Flag{switchFlag("trial", "")},
@@ -84,27 +85,19 @@ func chooseScheduler(c *cli.Context) (schedule.Scheduler, error) {
 	return scheduler, err
 }
 
-func scheduleLiveRun(c *cli.Context) error {
-	l, err := loop.Open(dir(c))
-	if err != nil {
-		return err
-	}
-	return installTimer(c, l)
-}
-
-func installTimer(c *cli.Context, l *loop.Loop) error {
+func installTimer(c *cli.Context, run *live.Run) error {
 	scheduler, calendar, err := schedulerOf(c)
 	if err != nil {
 		return err
 	}
-	timer := schedule.Timer{With: scheduler.Name, Cron: c.String("cron"), OnePerFiring: c.Bool("one-per-firing")}
-	entry := timer.Entry(l.Journal.Dir)
+	wanted := schedule.Timer{With: scheduler.Name, Cron: c.String("cron"), OnePerFiring: c.Bool("one-per-firing")}
+	entry := wanted.Entry(run.Journal.Dir)
 	files, err := scheduler.Render(entry)
 	if err != nil {
 		return err
 	}
 	// A printed entry needs the record too, for an owner who adds it by hand.
-	if err := recordTimer(c, l, &timer); err != nil {
+	if err := recordTimer(c, run, &wanted); err != nil {
 		return err
 	}
 	if c.Bool("print") {
@@ -112,7 +105,7 @@ func installTimer(c *cli.Context, l *loop.Loop) error {
 		return nil
 	}
 	fmt.Println("Trying git, the checks and the agent's login in a timer's bare environment.")
-	if err := l.TryTimer(c.Context, timer); err != nil {
+	if err := timer.StartTrial(c.Context, run, wanted); err != nil {
 		return hint.Errorf("a firing would not work, so no timer was installed").
 			Then("mend that, then `oac-guard schedule install`; the run stays as it is")
 	}
@@ -130,11 +123,11 @@ func installTimer(c *cli.Context, l *loop.Loop) error {
 }
 
 // recordTimer stores what a firing needs, and says which secrets it will lack.
-func recordTimer(c *cli.Context, l *loop.Loop, timer *schedule.Timer) error {
+func recordTimer(c *cli.Context, run *live.Run, wanted *schedule.Timer) error {
 	if err := schedule.SaveEnv(c.StringSlice("env")); err != nil {
 		return err
 	}
-	lacking, err := l.SaveTimer(timer)
+	lacking, err := timer.Save(run, wanted)
 	if err != nil {
 		return err
 	}
@@ -164,12 +157,8 @@ type timerJSON struct {
 	Files        []schedule.File `json:"files,omitempty"`
 }
 
-func showTimer(c *cli.Context) error {
-	l, err := loop.Open(dir(c))
-	if err != nil {
-		return err
-	}
-	shown := describeTimer(l.Journal.Dir)
+func showTimer(c *cli.Context, run *live.Run) error {
+	shown := describeTimer(run.Journal.Dir)
 	switch {
 	case c.Bool("json"):
 		return printJSON(shown)
@@ -185,28 +174,24 @@ func showTimer(c *cli.Context) error {
 
 func describeTimer(runDir string) timerJSON {
 	files := schedule.Installed(runDir)
-	timer, err := schedule.Load(runDir)
+	stored, err := schedule.Load(runDir)
 	if err != nil || len(files) == 0 {
 		return timerJSON{Files: files}
 	}
-	calendar, _ := schedule.ParseCron(timer.Cron) // It was checked before it was stored.
+	calendar, _ := schedule.ParseCron(stored.Cron) // It was checked before it was stored.
 	return timerJSON{
 		Installed:    true,
-		With:         timer.With,
-		Cron:         timer.Cron,
-		OnePerFiring: timer.OnePerFiring,
+		With:         stored.With,
+		Cron:         stored.Cron,
+		OnePerFiring: stored.OnePerFiring,
 		Next:         calendar.Next(schedule.Now()),
 		Log:          filepath.Join(runDir, timerLog),
 		Files:        files,
 	}
 }
 
-func removeTimer(c *cli.Context) error {
-	l, err := loop.Open(dir(c))
-	if err != nil {
-		return err
-	}
-	had, err := l.Unschedule()
+func removeTimer(_ *cli.Context, run *live.Run) error {
+	had, err := timer.Remove(run)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"oac-guard/loop"
+	"oac-guard/loop/live"
 	"oac-guard/loop/report"
 	"oac-guard/state/config"
 	"oac-guard/state/hint"
@@ -51,9 +52,11 @@ func given[T any](c *cli.Context, name string, value T) *T {
 
 func overridesOf(c *cli.Context) (config.Overrides, error) {
 	o := config.Overrides{
-		Attempts: given(c, "attempts", c.Int("attempts")), Ticks: given(c, "ticks", c.Int("ticks")),
-		BudgetUSD: given(c, "budget", c.Float64("budget")), Jobs: given(c, "jobs", c.Int("jobs")),
-		Deadline: given(c, "deadline", config.Duration{Duration: c.Duration("deadline")}),
+		Attempts:  given(c, "attempts", c.Int("attempts")),
+		Ticks:     given(c, "ticks", c.Int("ticks")),
+		BudgetUSD: given(c, "budget", c.Float64("budget")),
+		Jobs:      given(c, "jobs", c.Int("jobs")),
+		Deadline:  given(c, "deadline", config.Duration{Duration: c.Duration("deadline")}),
 	}
 	if _, err := config.Defaults().With(o); err != nil {
 		return o, usageError{err}
@@ -62,7 +65,9 @@ func overridesOf(c *cli.Context) (config.Overrides, error) {
 }
 
 func requestOf(c *cli.Context) (r loop.Request, err error) {
-	r.Goal, r.Verify, r.Only = strings.TrimSpace(c.String("goal")), c.StringSlice("verify"), c.String("only")
+	r.Goal = strings.TrimSpace(c.String("goal"))
+	r.Verify = c.StringSlice("verify")
+	r.Choices.Only = c.String("only")
 	switch {
 	case c.IsSet("goal") && (r.Goal == "" || c.Args().Present()):
 		return r, usagef(c, "--goal takes a text, and stands in place of a plan")
@@ -71,17 +76,17 @@ func requestOf(c *cli.Context) (r loop.Request, err error) {
 	case c.Args().Present():
 		r.Plan = inDir(c, c.Args().First())
 	}
-	r.Overrides, err = overridesOf(c)
-	r.Overrides.Flow = given(c, "flow", c.String("flow"))
+	r.Choices.Overrides, err = overridesOf(c)
+	r.Choices.Overrides.Flow = given(c, "flow", c.String("flow"))
 	return r, err
 }
 
-func start(c *cli.Context) (*loop.Loop, error) {
+func start(c *cli.Context) (*live.Run, error) {
 	request, err := requestOf(c)
 	if err != nil {
 		return nil, err
 	}
-	checkout, err := loop.FindCheckout(dir(c))
+	checkout, err := live.FindCheckout(dir(c))
 	if err != nil {
 		return nil, err
 	}
@@ -90,8 +95,10 @@ func start(c *cli.Context) (*loop.Loop, error) {
 			return nil, err
 		}
 	}
-	if request.Here = c.Bool("here"); request.Here {
-		request.Session, request.Overrides.Jobs = sessionOf(c, checkout), new(1)
+	if c.Bool("here") {
+		request.Here = true
+		request.Session = sessionOf(c, checkout)
+		request.Choices.Overrides.Jobs = new(1)
 	}
 	proposal, err := loop.Propose(checkout, request)
 	if err != nil {
@@ -104,12 +111,12 @@ func start(c *cli.Context) (*loop.Loop, error) {
 	fmt.Println("Setting up the workspace, and running the checks once.")
 	ctx, stop := interruptible(c)
 	defer stop()
-	l, red, err := loop.Start(ctx, checkout, proposal)
+	run, red, err := loop.Start(ctx, checkout, proposal)
 	if err != nil && ctx.Err() != nil {
 		return nil, hint.Errorf("interrupted; no run was started")
 	}
 	report.RedChecks(os.Stdout, red)
-	return l, err
+	return run, err
 }
 
 // choosePlan offers the plans in the checkout. A single one needs no choice, as the approval screen follows.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,9 +13,10 @@ import (
 
 	"oac-guard/loop"
 	"oac-guard/loop/git"
+	"oac-guard/loop/look"
 	"oac-guard/loop/report"
+	"oac-guard/loop/tick"
 	"oac-guard/loop/upkeep"
-	"oac-guard/state"
 	"oac-guard/state/home"
 )
 
@@ -78,22 +78,23 @@ func demo(c *cli.Context) error {
 	fmt.Print("The agent here is a script that cheats first. The loop, the hook and the gate are the real ones.\n\n")
 	report.Plan(os.Stdout, proposal.Plan)
 	fmt.Println()
-	l, _, err := loop.Start(c.Context, checkout, proposal)
+	run, _, err := loop.Start(c.Context, checkout, proposal)
 	if err != nil {
 		return err
 	}
-	if err := withProgress(c, l, func(ctx context.Context) error { return l.Run(ctx, false) }); err != nil {
+	ticks := tick.Many{Run: run, Builder: loop.Unattended{}}
+	if err := withProgress(c, run, ticks.Make); err != nil {
 		return err
 	}
-	if view := l.View(); view.Status.Phase != state.Complete {
-		return needsOwner(view)
+	if err := needsOwner(run); err != nil {
+		return err
 	}
 	fmt.Print("\nBoth units are done, each on evidence that oac-guard gathered itself.\n")
 	fmt.Println("next: in a repository of yours, `oac-guard run PLAN.md`")
 	if !c.IsSet("html") {
 		return nil
 	}
-	summary, err := l.Report()
+	summary, err := look.Report(run)
 	if err != nil {
 		return err
 	}

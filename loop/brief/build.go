@@ -1,13 +1,10 @@
 package brief
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"oac-guard/loop/team"
 	"oac-guard/state"
-	"oac-guard/state/plan"
 )
 
 // Build is what a builder is told.
@@ -143,10 +140,4 @@ func (b Build) rules() string {
 	p.say("- If a specialist must first do work outside this unit, end with a line " +
 		"`ESCALATE: role | WHAT: the work | WHERE: its files | CONTEXT: why`.")
 	return p.String()
-}
-
-// HelperUnit is the unit that a call for help stands for.
-func HelperUnit(spec state.Spec, request state.Request) plan.Unit {
-	return plan.Unit{ID: spec.ID, Title: spec.Title, Role: team.RoleName(request.Role),
-		Text: fmt.Sprintf("The builder of unit %s cannot go on until a %s specialist has done this:\n\n%s", request.From, request.Role, request.Text)}
 }

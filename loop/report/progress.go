@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,15 +22,21 @@ type Progress struct {
 	live string
 }
 
-// Event suits loop.Loop's Progress, and may be called from several goroutines.
-func (p *Progress) Event(before *state.Run, e state.Event) {
+// ProgressOf is what a watching owner is told of an event, given the state just before it.
+func ProgressOf(before *state.Run, e state.Event, at time.Time) []Entry {
+	entries := Describe(before, e, at)
+	if e.Called != nil && e.Called.Ending == string(agent.Finished) && e.Called.Left == "" {
+		// A reader's answer follows, and says more.
+		return slices.DeleteFunc(entries, func(entry Entry) bool { return entry.Event == "called" })
+	}
+	return entries
+}
+
+// Print may be called from several goroutines.
+func (p *Progress) Print(entries []Entry) {
 	p.turn.Lock()
 	defer p.turn.Unlock()
-	for _, entry := range Describe(before, e, time.Now()) {
-		// Its answer follows, and says more.
-		if entry.Event == "called" && e.Called.Ending == string(agent.Finished) && e.Called.Left == "" {
-			continue
-		}
+	for _, entry := range entries {
 		if p.live != "" {
 			fmt.Fprint(p.Out, eraseLine)
 		}

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"oac-guard/hooks"
-	"oac-guard/loop"
 	"oac-guard/loop/git"
+	"oac-guard/loop/oneshot"
 	"oac-guard/loop/slot"
 	"oac-guard/schedule"
 	"oac-guard/state/home"
@@ -52,7 +52,7 @@ func Survey(ages Ages, now time.Time) (all []Litter) {
 	}
 	older("docs", filepath.Join(home.Cache(), "docs"), "", ages.Docs)
 	// One that was killed leaves its checkout behind, which holds no work.
-	older("review", slot.RunDir(""), loop.AsidePrefix, max(ages.Sessions, 24*time.Hour))
+	older("review", slot.RunDir(""), oneshot.FolderPrefix, max(ages.Sessions, 24*time.Hour))
 	return all
 }
 

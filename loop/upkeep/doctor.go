@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"oac-guard/guards"
-	"oac-guard/loop"
 	"oac-guard/loop/agent"
+	"oac-guard/loop/live"
 	"oac-guard/loop/proc"
 	"oac-guard/schedule"
 	"oac-guard/state/config"
@@ -64,7 +64,7 @@ func (d *doctor) judge(check string, err error, fine string) bool {
 func Doctor(ctx context.Context, dir string, login bool) []Diagnosis {
 	d := &doctor{}
 	d.root, _ = filepath.Abs(dir) // Without a working folder, the checks say what fails.
-	if checkout, err := loop.FindCheckout(dir); err == nil {
+	if checkout, err := live.FindCheckout(dir); err == nil {
 		d.root = checkout.Root
 	}
 	d.git(ctx)
@@ -130,7 +130,7 @@ func (d *doctor) sandbox(settings config.Sandbox) {
 }
 
 func (d *doctor) timer() {
-	l, err := loop.Open(d.root)
+	l, err := live.Open(d.root)
 	if err == nil && l.Damage != nil {
 		d.say("run", Failure, "its state was tampered with: "+l.Damage.What, "see what still holds with `oac-guard repair`")
 	}

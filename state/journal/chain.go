@@ -35,8 +35,8 @@ func (j *Journal) previous(at position) string {
 }
 
 // apply moves the state on by the events, and gives the line that records them.
-func (j *Journal) apply(events []state.Event, now time.Time) ([]byte, error) {
-	body, err := json.Marshal(Record{Version, j.at.Seq + 1, now.UTC(), events})
+func (j *Journal) apply(events []state.Event, watch Watcher) ([]byte, error) {
+	body, err := json.Marshal(Record{Version, j.at.Seq + 1, time.Now().UTC(), events})
 	if err != nil {
 		return nil, err
 	}
@@ -46,8 +46,8 @@ func (j *Journal) apply(events []state.Event, now time.Time) ([]byte, error) {
 		return nil, err
 	}
 	for _, event := range record.Events {
-		if j.Watch != nil {
-			j.Watch(j.Run, event)
+		if watch != nil {
+			watch(j.Run, event)
 		}
 		if err := j.Run.Apply(event, record.At); err != nil {
 			return nil, err

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/gofrs/flock"
 
@@ -36,8 +35,6 @@ type Journal struct {
 	// Dir is the run's state folder.
 	Dir string
 	Key home.Key
-	// Watch, if set, sees each event that Update adds, just before it is applied.
-	Watch func(*state.Run, state.Event)
 
 	id         string
 	anchorPath string
@@ -85,7 +82,7 @@ func Prepare(checkout home.Checkout, id string) (*Journal, error) {
 
 // Start writes the first record and makes the run the checkout's own.
 func (j *Journal) Start(checkout home.Checkout, started state.Started) error {
-	line, err := j.apply([]state.Event{{Started: &started}}, time.Now())
+	line, err := j.apply([]state.Event{{Started: &started}}, nil)
 	if err != nil {
 		return err
 	}
@@ -125,8 +122,11 @@ func (j *Journal) Refresh() error {
 	return err
 }
 
-// Update decides on the latest state and records the outcome, all or nothing.
-func (j *Journal) Update(decide func(*state.Run) ([]state.Event, error)) error {
+// Watcher sees an event just before it is applied, while the journal is locked.
+type Watcher func(before *state.Run, e state.Event)
+
+// Update decides on the latest state and records the outcome, all or nothing. watch may be nil.
+func (j *Journal) Update(decide func(*state.Run) ([]state.Event, error), watch Watcher) error {
 	err := j.locked(func() error {
 		size, err := j.load()
 		if err != nil {
@@ -137,7 +137,7 @@ func (j *Journal) Update(decide func(*state.Run) ([]state.Event, error)) error {
 			return err
 		}
 		end := j.at.Offset
-		line, err := j.apply(events, time.Now())
+		line, err := j.apply(events, watch)
 		if err == nil {
 			err = j.append(line, end, size)
 		}
@@ -151,11 +151,6 @@ func (j *Journal) Update(decide func(*state.Run) ([]state.Event, error)) error {
 		return tamperedf("the run's state folder is gone")
 	}
 	return err
-}
-
-// Record adds events that need no decision.
-func (j *Journal) Record(events ...state.Event) error {
-	return j.Update(func(*state.Run) ([]state.Event, error) { return events, nil })
 }
 
 func (j *Journal) locked(do func() error) error {

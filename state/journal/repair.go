@@ -56,7 +56,7 @@ func (j *Journal) Repair(s Salvage, damage string) error {
 			return err
 		}
 		j.at = s.prefix
-		line, err := j.apply([]state.Event{{Repaired: &state.Repaired{Damage: damage, Run: s.Run}}}, time.Now())
+		line, err := j.apply([]state.Event{{Repaired: &state.Repaired{Damage: damage, Run: s.Run}}}, nil)
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strconv"
 
+	"oac-guard/loop/live"
 	"oac-guard/state"
 	"oac-guard/state/home"
 	"oac-guard/state/journal"
@@ -47,7 +48,8 @@ func timeManyRecords(name string) {
 	rig.Must(0, os.Setenv("XDG_STATE_HOME", r.Home+"/.local/state"))
 	j := rig.Must(journal.Open(rig.Must(home.FindCheckout(r.Repo))))
 	for n := range 100_000 {
-		rig.Must(0, j.Record(state.Event{Noted: new(state.Notef("bench.note", "this is note number %d", n))}))
+		note := state.Notef("bench.note", "this is note number %d", n)
+		rig.Must(0, j.Update(live.Events(state.Event{Noted: &note}), nil))
 	}
 	rig.Must(0, j.Save())
 	for args, runs := range map[string]int{"status": 100, "tick": 5, "log": 3, "report": 3, "report --verify": 3} {

@@ -1,0 +1,72 @@
+package live
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"oac-guard/loop/git"
+	"oac-guard/state"
+)
+
+// RuleBranchBehind is the note that the run's branch could not follow its tip.
+const RuleBranchBehind = "git.branch-behind"
+
+// InTipQueue does work that moves the tip. Such work takes turns, and each starts from the latest state.
+func (r *Run) InTipQueue(work func() error) error {
+	queue := flock.New(filepath.Join(r.Journal.Dir, "merge.lock"))
+	lockErr := queue.Lock()
+	defer func() { _ = queue.Close() }()
+	// This comes first, since a state folder that is gone also fails the lock.
+	if err := r.Journal.Refresh(); err != nil {
+		return err
+	}
+	if lockErr != nil {
+		return lockErr
+	}
+	return work()
+}
+
+// publishedFile holds the tip that the branch was last moved to.
+func (r *Run) publishedFile() string { return filepath.Join(r.Journal.Dir, "published") }
+
+// Published reports whether the branch was moved to the tip.
+func (r *Run) Published() bool {
+	last, _ := os.ReadFile(r.publishedFile()) // There is none before the first move.
+	return string(last) == r.State().Tip
+}
+
+// Publish moves the run's branch to the tip, or notes why it stays behind.
+func (r *Run) Publish(repo *git.Repo) error {
+	run := r.State()
+	behind, err := repo.Publish(run.ID, run.Branch, run.Tip)
+	if err != nil {
+		return err
+	}
+	if behind == "" {
+		return os.WriteFile(r.publishedFile(), []byte(run.Tip), 0o600)
+	}
+	if run.Noted(RuleBranchBehind) {
+		return nil
+	}
+	note := state.Notef(RuleBranchBehind, "%s could not follow the run, as %s; all proven work is at %s, which `oac-guard merge` uses",
+		run.Branch, behind, git.RunRef(run.ID, "tip"))
+	return r.Record(Events(state.Event{Noted: &note}))
+}
+
+// CommitMessage is that of a unit's commit.
+func CommitMessage(run *state.Run, unit state.Spec) string {
+	const maxSubject = 72
+	subject, body := unit.Title, ""
+	if letters := []rune(subject); len(letters) > maxSubject {
+		subject = strings.TrimSpace(string(letters[:maxSubject-1])) + "…"
+		body = unit.Title + "\n\n"
+	}
+	if subject == "" {
+		subject = unit.ID
+	}
+	return fmt.Sprintf("%s\n\n%sOac-Unit: %s\nOac-Run: %s\n", subject, body, unit.ID, run.ID)
+}

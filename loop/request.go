@@ -1,0 +1,69 @@
+package loop
+
+import (
+	"strings"
+
+	"oac-guard/loop/approval"
+	"oac-guard/loop/live"
+	"oac-guard/state/home"
+	"oac-guard/state/plan"
+)
+
+// Request is what the owner asks to have run: a plan's file or folder, or else a goal.
+type Request struct {
+	Plan   string
+	Goal   string
+	Verify []string
+	// Here and Session are as in approval.Proposal.
+	Here    bool
+	Session string
+	Choices approval.Choices
+}
+
+// source reads the plan, and gives its path as a run knows it.
+func (r Request) source(checkout home.Checkout) (path string, source plan.Source, err error) {
+	if r.Plan == "" {
+		return "", goalSource(r.Goal, r.Verify), nil
+	}
+	source, err = plan.Read(r.Plan)
+	return checkout.Relative(r.Plan), source, err
+}
+
+// goalSource is a plan of one unit.
+func goalSource(goal string, verify []string) plan.Source {
+	title, text, _ := strings.Cut(strings.TrimSpace(goal), "\n")
+	draft := plan.Draft{Units: []plan.DraftUnit{{ID: "G1", Title: title, Text: text, Verify: verify}}}
+	return plan.SourceOf("goal", draft.Markdown())
+}
+
+// Names reports whether the request names the run's own plan. For a run that has ended, the bytes and the choices must match too.
+func (r Request) Names(run *live.Run) bool {
+	path, source, err := r.source(run.Checkout)
+	if err != nil || path != run.State().Plan {
+		return false
+	}
+	sameBytes := source.Sum() == run.State().Hashes.Plan
+	if !run.State().Phase.Ended() {
+		return path != "" || sameBytes
+	}
+	approved, err := approval.Load(run.Journal)
+	if err != nil {
+		return false
+	}
+	return sameBytes && r.Choices.Only == approved.Choices.Only && r.AgreesWith(run)
+}
+
+// AgreesWith reports whether the run was started with the request's choice of units and of flow, as far as it makes one.
+func (r Request) AgreesWith(run *live.Run) bool {
+	only, flow := r.Choices.Only, r.Choices.Overrides.Flow
+	if only == "" && flow == nil {
+		return true
+	}
+	approved, err := approval.Load(run.Journal)
+	if err != nil {
+		return false
+	}
+	sameUnits := only == "" || only == approved.Choices.Only
+	sameFlow := flow == nil || *flow == approved.Config.Flow
+	return sameUnits && sameFlow
+}

@@ -1,0 +1,144 @@
+package tick
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"oac-guard/guards"
+	"oac-guard/loop/brief"
+	"oac-guard/loop/gate"
+	"oac-guard/loop/memory"
+	"oac-guard/loop/standards"
+	"oac-guard/loop/team"
+	"oac-guard/state"
+	"oac-guard/state/plan"
+)
+
+// task is what every agent of the attempt is told.
+func (a *Attempt) task() (brief.Task, error) {
+	pages, err := a.Tick.Approved.LoadStandards(a.Tick.Run.Journal)
+	if err != nil {
+		return brief.Task{}, err
+	}
+	return brief.Task{
+		Plan:      a.Tick.Approved.Plan,
+		Unit:      a.unit,
+		Steering:  a.Tick.state().SteeringFor(a.unit.ID),
+		Standards: standards.Rank(pages, a.unit.Text),
+	}, nil
+}
+
+// builderTask adds the builder's role, and what the extensions have to say.
+func (a *Attempt) builderTask(ctx context.Context) (brief.Task, error) {
+	open, err := a.Open()
+	if err != nil {
+		return brief.Task{}, err
+	}
+	task, err := a.task()
+	if err != nil {
+		return task, err
+	}
+	onBase := state.Work{Base: open.Base, Commit: open.Base}
+	replies, err := a.askExtensions(ctx, gate.Question{Point: team.AtBrief, Attempt: open.Number, Work: onBase})
+	if err != nil {
+		return task, err
+	}
+	for _, reply := range replies {
+		task.Extra = append(task.Extra, guards.Mask(reply.Text))
+	}
+	name := a.unit.Role
+	if ofNode := a.rolesForUnit(a.flow.Node(open.Node)); len(ofNode) > 0 {
+		name = ofNode[0]
+	}
+	if name != "" {
+		task.Role = a.Tick.Approved.Team.Role(name)
+	}
+	return task, nil
+}
+
+// BuilderBrief is what the attempt's builder is told.
+func (a *Attempt) BuilderBrief(ctx context.Context) (brief.Build, error) {
+	task, err := a.builderTask(ctx)
+	if err != nil {
+		return brief.Build{}, err
+	}
+	open, err := a.Open()
+	if err != nil {
+		return brief.Build{}, err
+	}
+	run := a.Tick.state()
+	unit := run.Unit(open.Unit)
+	past := unit.History()
+	b := brief.Build{
+		Task:         task,
+		Attempt:      open.Number,
+		AttemptsLeft: run.AttemptsLeft(unit) - 1,
+		Done:         run.Count(state.Done, state.Forced),
+		Total:        len(run.Units),
+		Latest:       latestUnits(run, unit.ID),
+		Work:         open.Work,
+		Checks:       run.Checks,
+		Protect:      a.Tick.Approved.Config.Protect,
+		PlanPath:     run.Plan,
+		Artifacts:    a.Tick.Slot.Artifacts(a.Serial),
+		Findings:     past.Findings,
+		Helped:       helpersOf(run, unit.ID),
+		HeldTests:    run.IsHead(open.Base),
+		Advice:       past.Advice,
+		Memory:       memory.Recall(a.Tick.Run.Checkout.Root, a.unit.Text),
+		SentBack:     past.Why,
+	}
+	if a.unit.Kind == plan.KindFix {
+		b.Backlog = backlog(run)
+	}
+	return b, nil
+}
+
+// latestUnits names the last few units that were accepted.
+func latestUnits(run *state.Run, except string) (latest []string) {
+	const most = 3
+	for i := len(run.Units) - 1; i >= 0 && len(latest) < most; i-- {
+		if unit := &run.Units[i]; unit.Commit != "" && unit.ID != except {
+			latest = append(latest, unit.ID+" "+unit.Title)
+		}
+	}
+	return latest
+}
+
+// helpersOf names the helper units that a unit asked for, with how each ended.
+func helpersOf(run *state.Run, id string) (helpers []string) {
+	for i := range slices.Backward(run.Units) {
+		unit := &run.Units[i]
+		if unit.Past != nil && unit.Past.Request != nil && unit.Past.Request.From == id {
+			helpers = append(helpers, fmt.Sprintf("%s (%s): %s", unit.Title, unit.Past.Request.Role, unit.Status))
+		}
+	}
+	return helpers
+}
+
+// backlog is what reviews left open in the done units, the latest first.
+func backlog(run *state.Run) (findings []state.Finding) {
+	for _, unit := range slices.Backward(run.Units) {
+		if unit.Status == state.Done {
+			findings = append(findings, state.Only(unit.History().Findings, state.Yellow)...)
+		}
+	}
+	return findings
+}
+
+// learn keeps, for later briefs, the red findings of reviewers and extensions that an accepted attempt has fixed.
+func (a *Attempt) learn(fixed []state.Finding) {
+	const most = 3
+	lessons := slices.DeleteFunc(state.Only(fixed, state.Red), func(f state.Finding) bool {
+		fromReader := strings.HasPrefix(f.Rule, "review.") || strings.HasPrefix(f.Rule, "extension.")
+		return !fromReader || f.Rule == state.RuleRethink
+	})
+	for _, f := range lessons[:min(len(lessons), most)] {
+		text := fmt.Sprintf("%.400s (%.200s)", f.Message, cmp.Or(f.File, a.unit.Title))
+		entry := memory.Entry{Kind: memory.Pitfall, Text: text, From: a.unit.ID}
+		_, _ = memory.Add(a.Tick.Run.Checkout.Root, entry) // A run does without.
+	}
+}

@@ -1,0 +1,103 @@
+package tick
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"oac-guard/loop/live"
+	"oac-guard/state"
+)
+
+// lookAgain is how soon more ticks are tried while the running ones have nothing to tell.
+const lookAgain = time.Second
+
+// Many makes ticks back to back, as many at once as the run has jobs.
+type Many struct {
+	Run     *live.Run
+	Builder Builder
+	// Patient waits when nothing is ready: while a host fault lasts, or other processes hold the slots.
+	Patient bool
+
+	running int
+	results chan result
+	// spare are handles that no tick uses now. They have read most of the journal already.
+	spare []*live.Run
+}
+
+type result struct {
+	handle  *live.Run
+	outcome Outcome
+	err     error
+}
+
+// Make returns when the run ends or needs its owner, or else, unless it is patient, when nothing is ready.
+func (m *Many) Make(ctx context.Context) error {
+	m.results = make(chan result)
+	for {
+		if err := m.untilIdle(ctx); err != nil {
+			return err
+		}
+		if !m.Patient || !m.Run.Status().Phase.Active() {
+			return nil
+		}
+		if !live.Sleep(ctx, m.patience()) {
+			return nil
+		}
+	}
+}
+
+// untilIdle returns once no tick runs, and the last found nothing to do or failed.
+func (m *Many) untilIdle(ctx context.Context) (failure error) {
+	m.fillSlots(ctx)
+	for m.running > 0 {
+		// After an idle tick, more are started only when something has happened, or time has passed.
+		hopeful := true
+		select {
+		case r := <-m.results:
+			m.running--
+			m.spare = append(m.spare, r.handle)
+			failure = errors.Join(failure, r.err)
+			hopeful = r.outcome == Worked
+		case <-time.After(lookAgain):
+		}
+		// The owner may have changed the number of jobs.
+		if err := m.Run.Refresh(); err != nil && failure == nil {
+			failure = err
+		}
+		if hopeful && failure == nil {
+			m.fillSlots(ctx)
+		}
+	}
+	return failure
+}
+
+func (m *Many) fillSlots(ctx context.Context) {
+	for ctx.Err() == nil && m.running < max(m.Run.State().Limits.Jobs, 1) {
+		r := result{handle: m.handle()}
+		m.running++
+		go func() {
+			if r.err = r.handle.Refresh(); r.err == nil {
+				r.outcome, r.err = Once(ctx, r.handle, m.Builder)
+			}
+			m.results <- r
+		}()
+	}
+}
+
+func (m *Many) handle() *live.Run {
+	if len(m.spare) == 0 {
+		return m.Run.Twin()
+	}
+	first := m.spare[0]
+	m.spare = m.spare[1:]
+	return first
+}
+
+// patience is short even in a long wait: a laptop's sleep stops timers, and the owner may step in.
+func (m *Many) patience() time.Duration {
+	if run := m.Run.State(); run.Phase == state.Waiting {
+		return min(max(time.Until(run.Until), live.PollEvery/10), 2*time.Second)
+	}
+	return live.PollEvery
+}

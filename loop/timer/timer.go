@@ -1,0 +1,88 @@
+// Package timer owns a run's timer: what it needs, the trial before it is installed, and what a firing does.
+// Package schedule writes the entries themselves.
+package timer
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"oac-guard/loop/agent"
+	"oac-guard/loop/approval"
+	"oac-guard/loop/live"
+	"oac-guard/loop/tick"
+	"oac-guard/schedule"
+	"oac-guard/state"
+	"oac-guard/state/hint"
+)
+
+// Save records what a firing needs. It names the host's secrets that a firing will lack.
+func Save(run *live.Run, t *schedule.Timer) (lacking []string, err error) {
+	if err := run.OwnerMayChange(); err != nil {
+		return nil, err
+	}
+	kept, err := schedule.ReadEnvFile()
+	if err != nil {
+		return nil, err
+	}
+	var withheld []string
+	t.Checkout = run.Checkout.Root
+	t.Env, withheld = schedule.Capture(os.Environ())
+	for _, name := range withheld {
+		sets := func(entry string) bool { return strings.HasPrefix(entry, name+"=") }
+		if !slices.ContainsFunc(kept, sets) {
+			lacking = append(lacking, name)
+		}
+	}
+	return lacking, t.Save(run.Journal.Dir)
+}
+
+// Remove removes the run's timer, and reports whether it had one.
+func Remove(run *live.Run) (had bool, err error) {
+	if err := run.OwnerOnly(); err != nil {
+		return false, err
+	}
+	had = len(schedule.Installed(run.Journal.Dir)) > 0
+	return had, schedule.Withdraw(run.Journal.Dir)
+}
+
+// StartTrial starts a trial firing with as little as cron gives, and passes on what it prints.
+func StartTrial(ctx context.Context, run *live.Run, t schedule.Timer) error {
+	argv := slices.Concat(t.Entry(run.Journal.Dir).Command, []string{"--trial"})
+	trial := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	trial.Dir = "/"
+	trial.Env = []string{"PATH=/usr/bin:/bin"}
+	trial.Stdout = os.Stdout
+	trial.Stderr = os.Stderr
+	return trial.Run()
+}
+
+// Trial proves that git, the checks and the agent's login work in this process's environment. It says who is billed.
+func Trial(ctx context.Context, run *live.Run) (billing string, err error) {
+	if _, _, err := run.Repo().Head(); err != nil {
+		return "", err
+	}
+	approved, err := approval.Load(run.Journal)
+	if err != nil {
+		return "", err
+	}
+	// If a tick holds the slot, the checks are left out.
+	if _, err := tick.InSlot(run, 0, func(t *tick.Tick) error { return tryChecks(ctx, t) }); err != nil {
+		return "", err
+	}
+	return agent.Billing(approved.Config.Agent.Host, os.Environ()), agent.Login(ctx, approved.Config.Agent, nil)
+}
+
+// tryChecks fails if a check that passes for the owner does not pass here.
+func tryChecks(ctx context.Context, t *tick.Tick) error {
+	run := t.Run.State()
+	m, err := t.Gate.Measure(ctx, run.Tip, run.Checks)
+	if err != nil || !run.TurnedRed(m.Checks) {
+		return err
+	}
+	failure := state.Only(m.Findings, state.Red)[0]
+	return hint.Errorf("in a timer's environment, %s\n%s", failure.Message, failure.Output).
+		Then("pass on the variable that it needs with --env NAME")
+}
