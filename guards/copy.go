@@ -4,6 +4,8 @@ import (
 	"path"
 	"strings"
 
+	"oac-guard/state/secret"
+
 	"oac-guard/guards/facts"
 	"oac-guard/guards/shell"
 )
@@ -60,11 +62,11 @@ func sourcesAndDestination(o shell.Options) (sources []shell.Word, destination s
 
 // startsFromTemplate is true of "cp .env.example .env" where there is no .env: the new file holds no secret yet.
 func startsFromTemplate(c *shell.Command, source, written string) bool {
-	isTemplate := strings.Contains(source, path.Base(written)+".") && !IsSecretFile(source)
+	isTemplate := strings.Contains(source, path.Base(written)+".") && !secret.IsFile(source)
 	if c.Name != "cp" || !isTemplate {
 		return false
 	}
-	return IsSecretFile(written) && !facts.Exists(shell.Path(c.Dir, written))
+	return secret.IsFile(written) && !facts.Exists(shell.Path(c.Dir, written))
 }
 
 func (j *judge) effectOnSource(c *shell.Command, source, destination string) Op {
@@ -83,7 +85,7 @@ func (j *judge) mustStayInPlace(dir string) bool {
 		return false
 	}
 	dir = facts.Resolve(strings.TrimSuffix(dir, "/*"))
-	if fromRoot, _ := j.inProject(dir); among(fromRoot, ".claude .oac-guard") {
+	if fromRoot, _ := j.inProject(dir); isSettingsFolder(fromRoot) {
 		return true
 	}
 	return dir != j.Root && j.isVital(dir)

@@ -53,3 +53,25 @@ func firstName(file string) string {
 	name, _, _ := strings.Cut(strings.TrimPrefix(file, "/"), "/")
 	return name
 }
+
+func matchesAny(patterns []string, text string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, text) })
+}
+
+// matches reports whether text fits a pattern in which * stands for any text, slashes too.
+func matches(pattern, text string) bool {
+	start, pattern, hasStar := strings.Cut(pattern, "*")
+	if !hasStar {
+		return start == text
+	}
+	text, fits := strings.CutPrefix(text, start)
+	for fits {
+		var piece string
+		piece, pattern, hasStar = strings.Cut(pattern, "*")
+		if !hasStar {
+			return strings.HasSuffix(text, piece)
+		}
+		_, text, fits = strings.Cut(text, piece)
+	}
+	return false
+}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"oac-guard/state/secret"
+
 	"oac-guard/guards/shell"
 	"oac-guard/state/cmdline"
 	"oac-guard/state/config"
@@ -107,7 +109,7 @@ func readable(subject string) string {
 	const longest = 200
 	// Masking sees more than is shown, so that a secret which the cut would split is still known by its shape.
 	subject = subject[:min(len(subject), 10*longest)]
-	subject = Mask(strings.ReplaceAll(subject, shell.Unknown, "$?"))
+	subject = secret.MaskShapes(strings.ReplaceAll(subject, shell.Unknown, "$?"))
 	if len(subject) <= longest {
 		return subject
 	}

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"oac-guard/state/host"
+	"oac-guard/state/secret"
+
 	"oac-guard/guards/facts"
 	"oac-guard/guards/shell"
 	"oac-guard/state/cmdline"
@@ -84,7 +87,7 @@ func (j *judge) judgeUnplaced(op Op, word shell.Word) {
 		j.object(ruleRmUnknown)
 	case op == Remove && emptiesUnknownFolder:
 		j.object(ruleRmUnknown)
-	case IsSecretFile(word.Text):
+	case secret.IsFile(word.Text):
 		j.objectTo(ruleSecret, word.Text)
 	case op != Read && isOwnProgram:
 		j.object(ruleState)
@@ -98,7 +101,7 @@ func (j *judge) judgeTarget(op Op, t target, spelled string) {
 		j.object(RuleTooBig)
 		return
 	}
-	if t.Found != nil && len(t.Found.Names) == 1 && IsSecretFile(t.Found.Names[0]) {
+	if t.Found != nil && len(t.Found.Names) == 1 && secret.IsFile(t.Found.Names[0]) {
 		j.judgeSecret(op, t.file+"/"+t.Found.Names[0])
 	}
 	j.judgeSecret(op, t.file)
@@ -117,7 +120,7 @@ func (j *judge) judgeRead(file, spelled string) {
 		j.objectTo(ruleState, file)
 	}
 	// A link named .env holds secrets, whatever the file behind it is called.
-	if file != spelled && IsSecretFile(path.Base(spelled)) {
+	if file != spelled && secret.IsFile(path.Base(spelled)) {
 		j.judgeSecret(Read, path.Clean(spelled))
 	}
 }
@@ -154,7 +157,7 @@ func (j *judge) judgeSecret(op Op, file string) {
 		return
 	}
 	if fromRoot, ok := j.inProject(file); ok {
-		isFixture := anyAmong(strings.Split(path.Dir(fromRoot), "/"), fixtureFolders) && !isEnvFile(path.Base(file))
+		isFixture := anyAmong(strings.Split(path.Dir(fromRoot), "/"), fixtureFolders) && !secret.IsEnvFile(path.Base(file))
 		isVirtualEnv := op == RemoveTree && facts.IsDir(file) // Python's may be called .env.
 		if isFixture || isVirtualEnv {
 			return
@@ -166,7 +169,7 @@ func (j *judge) judgeSecret(op Op, file string) {
 // isSecretPattern is true of ".env", and of ".env*" too.
 func isSecretPattern(file string) bool {
 	stem := strings.TrimRight(file, "*")
-	return IsSecretFile(file) || (stem != file && IsSecretFile(stem))
+	return secret.IsFile(file) || (stem != file && secret.IsFile(stem))
 }
 
 func (j *judge) judgeProjectChange(op Op, file string) {
@@ -224,6 +227,7 @@ func (j *judge) isUserSetting(file string) bool {
 
 // isSomebodysFile leaves out the host's own notes, which its agent rewrites all the time.
 func (j *judge) isSomebodysFile(file string) bool {
-	isHostNote := within(j.home()+"/.claude", file)
+	fromHome, inHome := below(j.home(), file)
+	isHostNote := inHome && anyHost(func(files *host.Files) bool { return within(files.Notes, fromHome) })
 	return j.hasProject() && !isHostNote && facts.IsFile(file)
 }

@@ -35,13 +35,6 @@ type Place struct {
 	resolved map[string]string
 }
 
-// HostSettings steer oac-guard or a host, as globs from the root of a project or from the home folder.
-var HostSettings = []string{
-	".oac-guard", ".claude/settings*.json", ".claude/hooks", ".mcp.json",
-	"opencode.json", "opencode.jsonc", ".opencode/opencode.json*", ".opencode/plugin", ".opencode/plugins",
-	".codex/config.toml", ".codex/hooks*", ".codex/rules", ".gemini/settings.json", ".gemini/hooks", ".gemini/policies",
-}
-
 // real resolves the links in one of the place's own folders, once. It is empty for a folder that is not set.
 func (p *Place) real(dir string) string {
 	if !path.IsAbs(dir) {

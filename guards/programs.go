@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"oac-guard/state/host"
+
 	"oac-guard/guards/shell"
 	"oac-guard/state/cmdline"
 )
@@ -32,6 +34,7 @@ func (j *judge) judgeProgram(c *shell.Command) {
 	if j.Unattended {
 		j.applyTable(unattendedRules, c)
 	}
+	j.judgeHostCommand(c)
 	switch c.Name {
 	case "kill":
 		j.judgeKill(c)
@@ -73,6 +76,19 @@ func (r programRule) fits(c *shell.Command) bool {
 
 func isOneOfChoices(operand shell.Word, choices string) bool {
 	return matchesAny(strings.Split(choices, "|"), operand.Text)
+}
+
+// judgeHostCommand stops a client that would start without the hook, or take it away.
+func (j *judge) judgeHostCommand(c *shell.Command) {
+	client := host.Named(c.Name)
+	if client == nil {
+		return
+	}
+	for _, line := range client.Files.Unguards {
+		if form := (programRule{words: line.Words, with: line.Flags}); form.fits(c) {
+			j.object(ruleSettings)
+		}
+	}
 }
 
 // judgeKill stops a signal to every process (-1) or to the first.

@@ -15,8 +15,6 @@ var programRules = []programRule{
 		words: "start|run|approve|pause|resume|stop|retry|skip|pass|goto|steer|cancel|merge|repair|init|uninstall|clean|leave"},
 	{rule: &ruleOwner, programs: "oac-guard", words: "schedule|context|memory install|remove|add|forget", unless: "--print"},
 	{rule: &ruleState, programs: "pkill killall", words: "*oac-guard*"},
-	{rule: &ruleSettings, programs: "claude", words: "plugin disable|uninstall|remove oac-guard*"},
-	{rule: &ruleSettings, programs: "claude", with: "--bare --safe-mode"},
 
 	{rule: &ruleDisk, programs: "mkfs mke2fs mkswap wipefs blkdiscard fdisk sfdisk sgdisk gdisk parted", words: "/dev/*",
 		unless: "-l --list -n"},

@@ -4,10 +4,28 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"oac-guard/state/host"
 )
 
-// settingsFolders hold the settings of oac-guard or of a host, from a project's root or from the home folder.
-const settingsFolders = ".claude .oac-guard .opencode .codex .gemini .claude/plugins"
+// ownFolder holds a project's settings for oac-guard.
+const ownFolder = ".oac-guard"
+
+// HostSettings steer oac-guard or a host, as globs from the root of a project or from the home folder.
+var HostSettings = append([]string{ownFolder}, host.Collect(func(h *host.Host) []string { return h.Files.Settings })...)
+
+// anyHost reports whether something holds of one host's files.
+func anyHost(holds func(*host.Files) bool) bool {
+	return slices.ContainsFunc(host.All(), func(h *host.Host) bool { return holds(&h.Files) })
+}
+
+// isSettingsFolder takes a path from a project's root or from the home folder.
+func isSettingsFolder(name string) bool {
+	if name == "" {
+		return false
+	}
+	return name == ownFolder || anyHost(func(files *host.Files) bool { return name == files.Folder || name == files.Plugins })
+}
 
 // change is one write or removal, as the guard's own protection sees it.
 type change struct {
@@ -61,7 +79,7 @@ func (j *judge) changesProgram(c change) bool {
 }
 
 func (j *judge) removesSettings(c change) bool {
-	if c.op == RemoveTree && among(c.name, settingsFolders) {
+	if c.op == RemoveTree && isSettingsFolder(c.name) {
 		return true
 	}
 	return c.op.removes() && c.reaches(j.real(j.Settings))
@@ -71,11 +89,20 @@ func (j *judge) changesSettings(c change) bool {
 	if c.zone != zoneScratch && Covers(HostSettings, c.name) {
 		return true
 	}
-	if c.zone != zoneProject && within(".claude/plugins", c.name) {
+	if c.zone != zoneProject && anyHost(func(files *host.Files) bool { return within(files.Plugins, c.name) }) {
 		return true
 	}
 	if c.reaches(j.real(j.Settings)) {
 		return true
 	}
-	return strings.HasPrefix(path.Base(c.file), "settings") && path.Dir(c.file) == j.real(j.Getenv("CLAUDE_CONFIG_DIR"))
+	return c.zone != zoneProject && anyHost(func(files *host.Files) bool { return j.isUsersHostSetting(files, c.file) })
+}
+
+// isUsersHostSetting finds the user's own settings of a host also where a variable has moved them.
+func (j *judge) isUsersHostSetting(files *host.Files, file string) bool {
+	if files.Own == nil {
+		return false
+	}
+	rest, ok := below(j.real(files.Own(j.Getenv)), file)
+	return ok && Covers(files.Settings, files.Folder+"/"+strings.ToLower(rest))
 }

@@ -15,39 +15,6 @@ import (
 // DefaultCron is every ten minutes.
 const DefaultCron = "*/10 * * * *"
 
-// field is one of an expression's five.
-type field struct {
-	text      string
-	bits      uint64
-	low, high int
-}
-
-func (f field) values() []int {
-	var values []int
-	for v := f.low; v <= f.high; v++ {
-		if f.bits&(1<<v) != 0 {
-			values = append(values, v)
-		}
-	}
-	return values
-}
-
-func (f field) all() bool { return len(f.values()) == f.high-f.low+1 }
-
-func (f field) widened() field { return field{"*", ^uint64(0), f.low, f.high} }
-
-// list writes the values with commas between them, or * for all.
-func (f field) list(name func(int) string) string {
-	if f.all() {
-		return "*"
-	}
-	var names []string
-	for _, v := range f.values() {
-		names = append(names, name(v))
-	}
-	return strings.Join(names, ",")
-}
-
 // Calendar is what a cron expression means, which is what it means to robfig/cron, plus 7 for Sunday.
 type Calendar struct {
 	minute, hour, day, month, weekday field
@@ -96,13 +63,18 @@ func parseFields(texts []string) (Calendar, error) {
 		return Calendar{}, err
 	}
 	c := Calendar{
-		minute: field{texts[0], spec.Minute, 0, 59}, hour: field{texts[1], spec.Hour, 0, 23},
-		day: field{texts[2], spec.Dom, 1, 31}, month: field{texts[3], spec.Month, 1, 12},
-		weekday: field{weekdays, spec.Dow, 0, 6}, spec: spec,
+		minute:  field{text: texts[0], bits: spec.Minute, high: 59},
+		hour:    field{text: texts[1], bits: spec.Hour, high: 23},
+		day:     field{text: texts[2], bits: spec.Dom, low: 1, high: 31},
+		month:   field{text: texts[3], bits: spec.Month, low: 1, high: 12},
+		weekday: field{text: weekdays, bits: spec.Dow, high: 6},
+		spec:    spec,
 	}
 	const plainStar = 1 << 63 // robfig/cron's mark on a field that is * with no step
-	if (spec.Dom|spec.Dow)&plainStar == 0 && (c.day.all() || c.weekday.all()) {
-		c.day, c.weekday = c.day.widened(), c.weekday.widened()
+	eitherWillDo := (spec.Dom|spec.Dow)&plainStar == 0
+	if eitherWillDo && (c.day.all() || c.weekday.all()) { // "1-31 * 1" is every day.
+		c.day = c.day.widened()
+		c.weekday = c.weekday.widened()
 	}
 	for _, f := range []field{c.minute, c.hour, c.day, c.month, c.weekday} {
 		if len(f.values()) == 0 {
@@ -124,9 +96,12 @@ func sundayAsZero(text string) (string, error) {
 	items := strings.Split(text, ",")
 	for i, item := range items {
 		item = names.Replace(strings.ToLower(item))
-		if span, _, _ := strings.Cut(item, "/"); item != "7" && !strings.HasSuffix(span, "-7") {
+		span, _, _ := strings.Cut(item, "/")
+		endsAtSeven := item == "7" || strings.HasSuffix(span, "-7")
+		if !endsAtSeven {
 			continue
 		}
+		// The field of hours has the same grammar, and takes a 7.
 		asHours, err := parseSpec("0 " + item + " * * *")
 		if err != nil {
 			return "", err
@@ -157,7 +132,21 @@ func (c Calendar) alternatives() []Calendar {
 	if !c.eitherDay() {
 		return []Calendar{c}
 	}
-	byDay, byWeekday := c, c
-	byDay.weekday, byWeekday.day = c.weekday.widened(), c.day.widened()
+	byDay := c
+	byDay.weekday = c.weekday.widened()
+	byWeekday := c
+	byWeekday.day = c.day.widened()
 	return []Calendar{byDay, byWeekday}
+}
+
+// Replayed reports whether this process is a firing that systemd or launchd started for a time that has passed, as they
+// do after sleep or a long firing. Cron drops those, and so should the caller.
+func (c Calendar) Replayed(now time.Time) bool {
+	const grace = 2 * time.Minute
+	bySystemd := strings.HasPrefix(os.Getenv("TRIGGER_UNIT"), namePrefix)
+	byLaunchd := strings.HasPrefix(os.Getenv("XPC_SERVICE_NAME"), namePrefix)
+	if !bySystemd && !byLaunchd {
+		return false
+	}
+	return c.Next(now.Add(-grace)).After(now.Add(time.Second))
 }

@@ -97,7 +97,8 @@ func TestSystemdAgreesWithRobfig(t *testing.T) {
 	need(t, "systemd-analyze")
 	rapid.Check(t, func(t *rapid.T) {
 		c, start, firings := drawCalendar(t)
-		cmd := exec.Command("systemd-analyze", append([]string{"calendar", "--iterations=12", fmt.Sprint("--base-time=@", start.Unix())}, c.calendarEvents()...)...)
+		args := []string{"calendar", "--iterations=12", fmt.Sprint("--base-time=@", start.Unix())}
+		cmd := exec.Command("systemd-analyze", append(args, c.calendarEvents()...)...)
 		cmd.Env = []string{"TZ=UTC"}
 		out, err := cmd.CombinedOutput()
 		must(t, withOutput(err, out))
@@ -109,7 +110,8 @@ func TestSystemdAgreesWithRobfig(t *testing.T) {
 			}
 		}
 		slices.SortFunc(got, time.Time.Compare)
-		if got = slices.Compact(got); len(got) < len(firings) || !slices.EqualFunc(got[:len(firings)], firings, time.Time.Equal) {
+		got = slices.Compact(got)
+		if len(got) < len(firings) || !slices.EqualFunc(got[:len(firings)], firings, time.Time.Equal) {
 			t.Fatalf("systemd fires at %v, robfig/cron at %v", got, firings)
 		}
 	})
@@ -125,20 +127,34 @@ func withOutput(err error, output []byte) error {
 // vixieFires reads the fields by the strictest rules of crontab(5): numbers only, steps only after a range or *, and
 // a date must match both day fields if either begins with *.
 func vixieFires(t *rapid.T, fields []string, at time.Time) bool {
-	holds := func(text string, low, high, value int) bool {
-		return slices.ContainsFunc(strings.Split(strings.ReplaceAll(text, "*", fmt.Sprint(low, "-", high)), ","), func(item string) bool {
-			from, to, step := 0, 0, 1
-			if n, _ := fmt.Sscanf(item, "%d-%d/%d", &from, &to, &step); n == 1 && item == strconv.Itoa(from) {
-				to = from
-			} else if n < 2 {
-				t.Fatalf("not every cron reads %q", item)
-			}
-			return from <= value && value <= to && (value-from)%step == 0
-		})
+	minute := vixieHolds(t, fields[0], 0, 59, at.Minute())
+	hour := vixieHolds(t, fields[1], 0, 23, at.Hour())
+	day := vixieHolds(t, fields[2], 1, 31, at.Day())
+	month := vixieHolds(t, fields[3], 1, 12, int(at.Month()))
+	weekday := vixieHolds(t, fields[4], 0, 7, int(at.Weekday()))
+	date := day || weekday
+	if fields[2][0] == '*' || fields[4][0] == '*' {
+		date = day && weekday
 	}
-	day, weekday := holds(fields[2], 1, 31, at.Day()), holds(fields[4], 0, 7, int(at.Weekday()))
-	date := day && weekday || fields[2][0] != '*' && fields[4][0] != '*' && (day || weekday)
-	return date && holds(fields[0], 0, 59, at.Minute()) && holds(fields[1], 0, 23, at.Hour()) && holds(fields[3], 1, 12, int(at.Month()))
+	clock := hour && minute
+	return month && date && clock
+}
+
+func vixieHolds(t *rapid.T, field string, low, high, value int) bool {
+	for item := range strings.SplitSeq(strings.ReplaceAll(field, "*", fmt.Sprint(low, "-", high)), ",") {
+		var from, to int
+		step := 1
+		numbers, _ := fmt.Sscanf(item, "%d-%d/%d", &from, &to, &step)
+		if item == strconv.Itoa(from) {
+			to = from
+		} else if numbers < 2 {
+			t.Fatalf("not every cron reads %q", item)
+		}
+		if from <= value && value <= to && (value-from)%step == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func TestCrontabAgreesWithRobfig(t *testing.T) {
@@ -176,7 +192,9 @@ func TestLaunchdAgreesWithRobfig(t *testing.T) {
 		}
 		widened := len(c.intervals()) > maxIntervals
 		agrees(t, c, firings[:3], func(at time.Time) bool {
-			now := map[string]int{"Month": int(at.Month()), "Day": at.Day(), "Weekday": int(at.Weekday()), "Hour": at.Hour(), "Minute": at.Minute()}
+			now := map[string]int{
+				"Month": int(at.Month()), "Day": at.Day(), "Weekday": int(at.Weekday()), "Hour": at.Hour(), "Minute": at.Minute(),
+			}
 			for _, interval := range intervals {
 				if slices.EqualFunc(interval.Keys, interval.Values, func(key string, value int) bool { return now[key] == value }) {
 					return !widened || !c.Replayed(at)

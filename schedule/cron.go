@@ -64,41 +64,31 @@ func cronWord(word string) string {
 
 // cronFields keeps the owner's spelling of each field where every cron reads it as we do.
 func (c Calendar) cronFields() string {
-	// To Vixie cron, a day field is unrestricted exactly when it begins with *, even as */2.
-	day := func(f field) string {
-		if f.all() || c.eitherDay() && strings.HasPrefix(f.text, "*") {
-			return f.list(strconv.Itoa)
-		}
-		return f.portable()
-	}
-	return strings.Join([]string{c.minute.portable(), c.hour.portable(), day(c.day), c.month.portable(), day(c.weekday)}, " ")
+	fields := []string{c.minute.portable(), c.hour.portable(), c.cronDay(c.day), c.month.portable(), c.cronDay(c.weekday)}
+	return strings.Join(fields, " ")
 }
 
-// portable spells out the values of a field with names, ? or a step after a single number.
-func (f field) portable() string {
-	number := func(text string) bool {
-		n, err := strconv.ParseUint(text, 10, 8)
-		return err == nil && len(text) <= 2 && int(n) <= f.high
+// cronDay spells a day field for Vixie cron, to which one is unrestricted exactly when it begins with *, even as */2.
+func (c Calendar) cronDay(f field) string {
+	wouldMislead := c.eitherDay() && strings.HasPrefix(f.text, "*")
+	if f.all() || wouldMislead {
+		return f.list(strconv.Itoa)
 	}
-	for item := range strings.SplitSeq(f.text, ",") {
-		span, step, stepped := strings.Cut(item, "/")
-		from, to, ranged := strings.Cut(span, "-")
-		known := span == "*" || number(from) && (ranged && number(to) || !ranged && !stepped)
-		if !known || stepped && !number(step) {
-			return f.list(strconv.Itoa)
-		}
-	}
-	return f.text
+	return f.portable()
 }
 
 func readCrontab() (string, error) {
 	table, err := call("", "crontab", "-l")
 	// Any other failure must not pass for an empty crontab, which would then be written over the real one.
-	if err != nil && (strings.Contains(err.Error(), "no crontab for") ||
-		strings.Contains(err.Error(), "can't open") && strings.Contains(err.Error(), "No such file")) {
+	if err != nil && saysNoCrontab(err.Error()) {
 		return "", nil
 	}
 	return table, err
+}
+
+func saysNoCrontab(complaint string) bool {
+	byBusyBox := strings.Contains(complaint, "can't open") && strings.Contains(complaint, "No such file")
+	return byBusyBox || strings.Contains(complaint, "no crontab for")
 }
 
 func splitCrontab(table, id string) (ours, others string) {
@@ -142,8 +132,12 @@ func showCron(id string) ([]File, error) {
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, nil
 	}
-	if ours, _ := splitCrontab(table, id); ours != "" {
-		return []File{{"crontab", ours}}, nil
+	if err != nil {
+		return nil, err
 	}
-	return nil, err
+	ours, _ := splitCrontab(table, id)
+	if ours == "" {
+		return nil, nil
+	}
+	return []File{{"crontab", ours}}, nil
 }

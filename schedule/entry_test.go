@@ -103,7 +103,8 @@ func TestRacingChangesAllHold(t *testing.T) {
 			}
 		})
 	}
-	if group.Wait(); strings.Count(m.read("table"), "\n") != 8 {
+	group.Wait()
+	if strings.Count(m.read("table"), "\n") != 8 {
 		t.Error(m.read("table"))
 	}
 }

@@ -50,7 +50,9 @@ func renderLaunchd(e Entry, c Calendar) ([]File, error) {
 	keys := c.intervals()
 	if len(keys) > maxIntervals {
 		// Fire on every date instead: on the wrong ones, the firing finds itself Replayed.
-		c.day, c.month, c.weekday = c.day.widened(), c.month.widened(), c.weekday.widened()
+		c.day = c.day.widened()
+		c.month = c.month.widened()
+		c.weekday = c.weekday.widened()
 		keys = c.intervals()
 	}
 	for _, interval := range keys {
@@ -63,26 +65,30 @@ func renderLaunchd(e Entry, c Calendar) ([]File, error) {
 // It stops short once there are too many.
 func (c Calendar) intervals() []string {
 	var all []string
-	for _, a := range c.alternatives() {
+	for _, alternative := range c.alternatives() {
 		combined := []string{""}
-		for _, key := range []struct {
-			name  string
-			field field
-		}{{"Month", a.month}, {"Day", a.day}, {"Weekday", a.weekday}, {"Hour", a.hour}, {"Minute", a.minute}} {
-			if key.field.all() || len(combined) > maxIntervals {
-				continue
-			}
-			var longer []string
-			for _, start := range combined {
-				for _, value := range key.field.values() {
-					longer = append(longer, fmt.Sprintf("%s<key>%s</key><integer>%d</integer>", start, key.name, value))
-				}
-			}
-			combined = longer
-		}
+		combined = withEachValue(combined, "Month", alternative.month)
+		combined = withEachValue(combined, "Day", alternative.day)
+		combined = withEachValue(combined, "Weekday", alternative.weekday)
+		combined = withEachValue(combined, "Hour", alternative.hour)
+		combined = withEachValue(combined, "Minute", alternative.minute)
 		all = append(all, combined...)
 	}
 	return all
+}
+
+// withEachValue makes of each interval one for every value of a field.
+func withEachValue(intervals []string, key string, f field) []string {
+	if f.all() || len(intervals) > maxIntervals {
+		return intervals
+	}
+	var longer []string
+	for _, start := range intervals {
+		for _, value := range f.values() {
+			longer = append(longer, fmt.Sprintf("%s<key>%s</key><integer>%d</integer>", start, key, value))
+		}
+	}
+	return longer
 }
 
 func launchdJob(id string) (loaded, running bool) {
@@ -127,7 +133,11 @@ func removeLaunchd(id string) error {
 	case !running:
 		return bootOut(id)
 	}
-	// Booting out ends a running job, so a shell in a session of its own waits for the firing first.
+	return bootOutAfterFiring(id)
+}
+
+// bootOutAfterFiring leaves a shell in a session of its own to wait for the firing, since booting out ends a running job.
+func bootOutAfterFiring(id string) error {
 	const later = `while launchctl list "$2" | grep -q '"PID" ='; do sleep 1; done; [ -e "$3" ] || launchctl bootout "$1/$2"`
 	waiter := exec.Command("/bin/sh", "-c", later, "sh", launchdDomain(), namePrefix+id, plistPath(id))
 	waiter.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

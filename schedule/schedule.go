@@ -3,13 +3,9 @@
 package schedule
 
 import (
-	"context"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -45,11 +41,16 @@ type Scheduler struct {
 
 // All are in order of preference.
 func All() []Scheduler {
-	return []Scheduler{
-		{"launchd", probeLaunchd, nil, renderLaunchd, installLaunchd, showLaunchd, removeLaunchd},
-		{"systemd", probeSystemd, enableLingering, renderSystemd, installSystemd, showSystemd, removeSystemd},
-		{"cron", probeCron, nil, renderCron, installCron, showCron, removeCron},
-	}
+	return []Scheduler{{
+		Name: "launchd", probe: probeLaunchd, render: renderLaunchd,
+		install: installLaunchd, show: showLaunchd, remove: removeLaunchd,
+	}, {
+		Name: "systemd", probe: probeSystemd, prepare: enableLingering, render: renderSystemd,
+		install: installSystemd, show: showSystemd, remove: removeSystemd,
+	}, {
+		Name: "cron", probe: probeCron, render: renderCron,
+		install: installCron, show: showCron, remove: removeCron,
+	}}
 }
 
 // Named is the scheduler of that name, whether or not this machine has it.
@@ -64,7 +65,7 @@ func Named(name string) (Scheduler, error) {
 
 // Pick is the first scheduler that works here without a caveat, or else the first that works at all.
 func Pick() (Scheduler, error) {
-	var second []Scheduler
+	var withCaveat []Scheduler
 	var reasons []string
 	for _, s := range All() {
 		switch caveat, err := s.probe(); {
@@ -73,14 +74,14 @@ func Pick() (Scheduler, error) {
 		case caveat == "":
 			return s, nil
 		default:
-			second = append(second, s)
+			withCaveat = append(withCaveat, s)
 		}
 	}
-	if len(second) == 0 {
+	if len(withCaveat) == 0 {
 		return Scheduler{}, hint.Errorf("no scheduler works on this machine (%s)", strings.Join(reasons, "; ")).
 			Then("install cron, or leave `oac-guard run` going in a terminal")
 	}
-	return second[0], nil
+	return withCaveat[0], nil
 }
 
 // Probe says whether the scheduler works here. The caveat, if any, is for the owner.
@@ -141,47 +142,17 @@ func (e Entry) validate() error {
 		return fmt.Errorf("a timer needs an absolute program, not %q", e.Command)
 	}
 	for _, text := range e.Command {
-		if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) || r == 0xfffe || r == 0xffff }) {
+		if !utf8.ValidString(text) || strings.ContainsFunc(text, breaksEntry) {
 			return hint.Errorf("a timer cannot hold %q", text).Then("rename it so that it has no line break or control character")
 		}
 	}
 	return nil
 }
 
+// breaksEntry is true of what would end a line, and of what XML cannot hold.
+func breaksEntry(r rune) bool { return unicode.IsControl(r) || r == 0xfffe || r == 0xffff }
+
 // madeOf reports whether text is not empty, and has only ASCII letters, digits and the given marks.
 func madeOf(text, marks string) bool {
 	return text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"+marks) == ""
-}
-
-// Replayed reports whether this process is a firing that systemd or launchd started for a time that has passed, as they
-// do after sleep or a long firing. Cron drops those, and so should the caller.
-func (c Calendar) Replayed(now time.Time) bool {
-	const grace = 2 * time.Minute
-	byTimer := strings.HasPrefix(os.Getenv("TRIGGER_UNIT"), namePrefix) || strings.HasPrefix(os.Getenv("XPC_SERVICE_NAME"), namePrefix)
-	return byTimer && c.Next(now.Add(-grace)).After(now.Add(time.Second))
-}
-
-// call runs one of a scheduler's own programs and gives its output. The error holds what it complained of.
-func call(stdin string, argv ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	// Messages are matched in English, and Debian's crontab must leave out the header that it adds itself.
-	cmd.Env = append(os.Environ(), "LC_ALL=C", "CRONTAB_NOHEADER=Y")
-	cmd.Stdin = strings.NewReader(stdin)
-	cmd.WaitDelay = time.Second
-	var complaint strings.Builder
-	cmd.Stderr = &complaint
-	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("`%s`: %w", strings.Join(argv, " "), withComplaint(err, complaint.String()))
-	}
-	return string(out), nil
-}
-
-func withComplaint(err error, complaint string) error {
-	if complaint = strings.TrimSpace(complaint); complaint == "" {
-		return err
-	}
-	return fmt.Errorf("%s (%w)", complaint, err)
 }

@@ -23,7 +23,8 @@ func probeSystemd() (string, error) {
 	if err := systemctl("show", "--property=Version"); err != nil {
 		return "", err
 	}
-	if answer, _ := call("", "loginctl", "show-user", strconv.Itoa(os.Getuid()), "--property=Linger"); strings.TrimSpace(answer) != "Linger=yes" {
+	answer, _ := call("", "loginctl", "show-user", strconv.Itoa(os.Getuid()), "--property=Linger")
+	if strings.TrimSpace(answer) != "Linger=yes" {
 		return notLingering, nil
 	}
 	return "", nil
@@ -86,16 +87,23 @@ func renderSystemd(e Entry, c Calendar) ([]File, error) {
 
 // calendarEvents are in the form of systemd.time(7), where a date must match both day fields.
 func (c Calendar) calendarEvents() []string {
-	twoDigits := func(v int) string { return fmt.Sprintf("%02d", v) }
 	var events []string
-	for _, a := range c.alternatives() {
-		event := fmt.Sprintf("*-%s-%s %s:%s:00", a.month.list(twoDigits), a.day.list(twoDigits), a.hour.list(twoDigits), a.minute.list(twoDigits))
-		if !a.weekday.all() {
-			event = a.weekday.list(func(day int) string { return time.Weekday(day).String()[:3] }) + " " + event
-		}
-		events = append(events, event)
+	for _, alternative := range c.alternatives() {
+		events = append(events, alternative.calendarEvent())
 	}
 	return events
+}
+
+// calendarEvent is, for example, "Mon,Tue *-*-* 22:00,30:00".
+func (c Calendar) calendarEvent() string {
+	twoDigits := func(v int) string { return fmt.Sprintf("%02d", v) }
+	date := "*-" + c.month.list(twoDigits) + "-" + c.day.list(twoDigits)
+	clock := c.hour.list(twoDigits) + ":" + c.minute.list(twoDigits) + ":00"
+	if c.weekday.all() {
+		return date + " " + clock
+	}
+	weekdays := c.weekday.list(func(day int) string { return time.Weekday(day).String()[:3] })
+	return weekdays + " " + date + " " + clock
 }
 
 func installSystemd(id string, files []File) error {
@@ -115,13 +123,12 @@ func installSystemd(id string, files []File) error {
 
 func showSystemd(id string) ([]File, error) { return readFiles(unitPaths(id)) }
 
-// removeSystemd stops the timer and never the service, which may be the caller.
+// removeSystemd stops the timer and never the service, which may be the caller. Each step is tried whatever came before.
 func removeSystemd(id string) error {
 	service, timer := unitPaths(id)
-	return errors.Join(
-		systemctl("disable", "--now", filepath.Base(timer)),
-		systemctl("disable", filepath.Base(service)),
-		removeFiles(service, timer),
-		systemctl("daemon-reload"),
-	)
+	timerErr := systemctl("disable", "--now", filepath.Base(timer))
+	serviceErr := systemctl("disable", filepath.Base(service))
+	filesErr := removeFiles(service, timer)
+	reloadErr := systemctl("daemon-reload")
+	return errors.Join(timerErr, serviceErr, filesErr, reloadErr)
 }

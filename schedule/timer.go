@@ -26,6 +26,7 @@ type Timer struct {
 	Env          []string `json:"env"`
 }
 
+// keyOf reads the key of the state folder that holds runs/ID.
 func keyOf(runDir string) (home.Key, error) { return home.ReadKey(filepath.Dir(filepath.Dir(runDir))) }
 
 // Save stores the timer of the run whose state is in runDir.
@@ -52,7 +53,8 @@ func Load(runDir string) (t Timer, err error) {
 	if err != nil {
 		return t, fmt.Errorf("the timer's record was changed: %w", err)
 	}
-	return t, json.Unmarshal(data, &t)
+	err = json.Unmarshal(data, &t)
+	return t, err
 }
 
 // Entry is the timer's line for a scheduler.
@@ -62,18 +64,24 @@ func (t Timer) Entry(runDir string) Entry {
 
 // Enter gives this process the recorded environment, and then the owner's secrets.
 func (t Timer) Enter() error {
-	set := func(entries []string) (err error) {
-		for _, entry := range entries {
-			name, value, _ := strings.Cut(entry, "=")
-			err = errors.Join(err, os.Setenv(name, value))
-		}
-		return err
-	}
-	if err := set(t.Env); err != nil {
+	if err := setAll(t.Env); err != nil {
 		return err
 	}
 	secrets, err := ReadEnvFile()
-	return errors.Join(err, set(secrets))
+	if err != nil {
+		return err
+	}
+	return setAll(secrets)
+}
+
+func setAll(settings []string) error {
+	for _, setting := range settings {
+		name, value, _ := strings.Cut(setting, "=")
+		if err := os.Setenv(name, value); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Installed gives the run's entries in every scheduler.

@@ -2,7 +2,6 @@
 package memory
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -12,10 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"oac-guard/state/secret"
+
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 
-	"oac-guard/guards"
 	"oac-guard/loop/words"
 	"oac-guard/state/hint"
 	"oac-guard/state/home"
@@ -45,6 +45,7 @@ type Entry struct {
 	At   time.Time `json:"at"`
 }
 
+// file is memory.json.
 type file struct {
 	Version int     `json:"v"`
 	LastID  int     `json:"last_id"`
@@ -58,12 +59,16 @@ func read(root string) (f file, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return file{Version: 1, Entries: []Entry{}}, nil
 	}
-	if err = cmp.Or(err, json.Unmarshal(data, &f)); err != nil {
+	if err == nil {
+		err = json.Unmarshal(data, &f)
+	}
+	if err != nil {
 		return f, hint.Errorf("cannot read the memory: %w", err).Then("correct or remove %s", pathOf(root))
 	}
 	return f, nil
 }
 
+// change edits the memory under a lock, since ticks side by side learn at the same time.
 func change(root string, edit func(*file) error) error {
 	if err := os.MkdirAll(home.Project(root), 0o700); err != nil {
 		return err
@@ -74,11 +79,14 @@ func change(root string, edit func(*file) error) error {
 	}
 	defer func() { _ = turn.Close() }()
 	f, err := read(root)
-	if err == nil {
-		err = edit(&f)
+	if err != nil {
+		return err
 	}
-	data, encodeErr := json.MarshalIndent(f, "", "  ")
-	if err = cmp.Or(err, encodeErr); err != nil {
+	if err := edit(&f); err != nil {
+		return err
+	}
+	data, err := json.MarshalIndent(f, "", "  ")
+	if err != nil {
 		return err
 	}
 	return renameio.WriteFile(pathOf(root), data, 0o600)
@@ -92,26 +100,45 @@ func List(root string) ([]Entry, error) {
 
 // Add keeps an entry, unless one has the same text, and gives its id.
 func Add(root string, e Entry) (id int, err error) {
-	e.Text, e.At = guards.Mask(strings.Join(strings.Fields(e.Text), " ")), time.Now().UTC()
-	switch {
-	case e.Kind != Pitfall && e.Kind != Convention && e.Kind != Decision:
+	e.Text = secret.MaskShapes(strings.Join(strings.Fields(e.Text), " "))
+	e.At = time.Now().UTC()
+	if !slices.Contains([]string{Pitfall, Convention, Decision}, e.Kind) {
 		return 0, hint.Errorf("there is no kind %q", e.Kind).Then("use %s, %s or %s", Pitfall, Convention, Decision)
-	case e.Text == "" || len(e.Text) > maxText:
+	}
+	if e.Text == "" || len(e.Text) > maxText {
 		return 0, hint.Errorf("an entry has 1 to %d bytes", maxText).Then("put a longer text among the project's standards")
 	}
 	err = change(root, func(f *file) error {
-		if i := slices.IndexFunc(f.Entries, func(old Entry) bool { return old.Text == e.Text }); i >= 0 {
-			id = f.Entries[i].ID
-			return nil
-		}
-		f.LastID++
-		id, e.ID = f.LastID, f.LastID
-		f.Entries = append(f.Entries, e)
-		learned := slices.DeleteFunc(slices.Clone(f.Entries), func(e Entry) bool { return e.From == "" })
-		f.Entries = slices.DeleteFunc(f.Entries, func(e Entry) bool { return len(learned) > maxLearned && e.ID == learned[0].ID })
+		id = f.add(e)
 		return nil
 	})
 	return id, err
+}
+
+func (f *file) add(e Entry) (id int) {
+	for _, old := range f.Entries {
+		if old.Text == e.Text {
+			return old.ID
+		}
+	}
+	f.LastID++
+	e.ID = f.LastID
+	f.Entries = append(f.Entries, e)
+	f.dropOldestLearned()
+	return e.ID
+}
+
+// dropOldestLearned makes room once there are too many.
+func (f *file) dropOldestLearned() {
+	var learned []int
+	for i, e := range f.Entries {
+		if e.From != "" {
+			learned = append(learned, i)
+		}
+	}
+	if len(learned) > maxLearned {
+		f.Entries = slices.Delete(f.Entries, learned[0], learned[0]+1)
+	}
 }
 
 // Forget removes an entry.

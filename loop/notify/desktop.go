@@ -39,7 +39,13 @@ func desktopCommand(system string, event Event) []string {
 }
 
 func hasSessionBus() bool {
+	if os.Getenv("DBUS_SESSION_BUS_ADDRESS") != "" {
+		return true
+	}
 	folder := os.Getenv("XDG_RUNTIME_DIR")
+	if folder == "" {
+		return false
+	}
 	_, err := os.Stat(filepath.Join(folder, "bus"))
-	return os.Getenv("DBUS_SESSION_BUS_ADDRESS") != "" || folder != "" && err == nil
+	return err == nil
 }

@@ -11,7 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"oac-guard/guards"
+	"oac-guard/state/secret"
+
 	"oac-guard/loop/proc"
 	"oac-guard/loop/report"
 	"oac-guard/schedule"
@@ -64,7 +65,7 @@ func Send(event Event, command string) error {
 
 // safe masks before it cuts, since half a secret is no longer recognised.
 func safe(text string) string {
-	line := []rune(report.Line(guards.Mask(text)))
+	line := []rune(report.Line(secret.MaskShapes(text)))
 	if len(line) > maxMessage {
 		return string(line[:maxMessage-1]) + "…"
 	}
@@ -91,25 +92,29 @@ func runCommand(event Event, command string, timeout time.Duration) error {
 		return err
 	}
 	// A webhook's address is a secret, and is needed whether or not a timer started this tick.
-	secrets, unread := schedule.ReadEnvFile()
+	secrets, envFileErr := schedule.ReadEnvFile()
 	spec := proc.Spec{
-		Argv: []string{"/bin/sh", "-c", command}, Dir: event.Checkout, Stdin: append(input, '\n'), Timeout: timeout,
-		Env: slices.Concat(secrets, os.Environ(), []string{"OAC_EVENT=" + string(event.Event), "OAC_TEXT=" + event.text()}),
+		Argv:    []string{"/bin/sh", "-c", command},
+		Dir:     event.Checkout,
+		Stdin:   append(input, '\n'),
+		Timeout: timeout,
+		Env:     slices.Concat(secrets, os.Environ(), []string{"OAC_EVENT=" + string(event.Event), "OAC_TEXT=" + event.text()}),
 	}
 	// The news may be that the checkout is gone or the disk is full, so the command runs without either.
 	if _, err := os.Stat(spec.Dir); err != nil {
 		spec.Dir = "/"
 	}
 	if output, err := os.CreateTemp("", "oac-notify"); err == nil {
-		spec.Stdout, _ = output.Name(), output.Close()
+		spec.Stdout = output.Name()
+		_ = output.Close()           // Nothing was written.
 		defer os.Remove(spec.Stdout) //nolint:errcheck // A temp file that stays does no harm.
 	}
 	result, err := proc.Run(context.Background(), spec)
 	switch {
 	case err != nil || result.OK():
 		return err
-	case unread != nil:
-		return unread
+	case envFileErr != nil: // The likelier cause.
+		return envFileErr
 	case result.Ending == proc.TimedOut:
 		return fmt.Errorf("it did not finish within %s", timeout)
 	}

@@ -81,7 +81,8 @@ func TestMessageIsMaskedPlainAndShort(t *testing.T) {
 	event.Message = "a\x1b[2J\x00\nb " + strings.Repeat("ü", maxMessage-20) + " sk-ant-" + strings.Repeat("k", 40) + strings.Repeat(" more", 1e5)
 	must(t, Send(event, "cat >json"))
 	got := read(t, event.Checkout, "json")
-	if strings.Contains(got, "sk-ant") || strings.Contains(got, `\u00`) || strings.Contains(got, `\n`) || len(got) > 5*maxMessage {
+	hasControls := strings.Contains(got, `\u00`) || strings.Contains(got, `\n`)
+	if strings.Contains(got, "sk-ant") || hasControls || len(got) > 5*maxMessage {
 		t.Errorf("sent %s", got)
 	}
 }
@@ -133,7 +134,8 @@ func TestDesktopGetsTextAndItsFailureIsNoError(t *testing.T) {
 
 // recipes reads the manual's notify lines, by the comment above each.
 func recipes(t *testing.T) map[string]string {
-	found, name := map[string]string{}, ""
+	found := map[string]string{}
+	name := ""
 	for line := range strings.Lines(read(t, "../../docs/scheduling.md")) {
 		if comment, ok := strings.CutPrefix(line, "# "); ok {
 			name, _, _ = strings.Cut(comment, ":")

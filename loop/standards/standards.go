@@ -86,7 +86,8 @@ func Find(root string) (all []Standard) {
 	for _, page := range pagesIn(project, folder) {
 		data, _ := fs.ReadFile(project, page)
 		text, _ := config.Text(data)
-		if text = strings.TrimSpace(text); path.Base(page) == navigation {
+		text = strings.TrimSpace(text)
+		if path.Base(page) == navigation {
 			readNavigation(text, listed, path.Dir(page), folder, ".")
 		} else if text != "" {
 			all = append(all, Standard{Path: page, Text: strings.ToValidUTF8(text[:min(len(text), maxText)], "")})
@@ -102,9 +103,9 @@ func Find(root string) (all []Standard) {
 // readNavigation notes the line on which each page is named, by a path from any of the folders.
 func readNavigation(text string, listed map[string]string, folders ...string) {
 	for line := range strings.Lines(text) {
-		for _, word := range strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n|`()[]<>#*,:@", r) }) {
+		for _, name := range pagesNamedIn(line) {
 			for _, folder := range folders {
-				if page := path.Join(folder, word); strings.HasSuffix(word, ".md") && !strings.Contains(listed[page], line) {
+				if page := path.Join(folder, name); !strings.Contains(listed[page], line) {
 					listed[page] += line
 				}
 			}
@@ -112,23 +113,42 @@ func readNavigation(text string, listed map[string]string, folders ...string) {
 	}
 }
 
-// Rank picks those that bear on a text, the best first. A page's name and its line in the navigation count most.
+func pagesNamedIn(line string) []string {
+	isMarkup := func(r rune) bool { return strings.ContainsRune(" \t\n|`()[]<>#*,:@", r) }
+	return slices.DeleteFunc(strings.FieldsFunc(line, isMarkup), func(word string) bool { return !strings.HasSuffix(word, ".md") })
+}
+
+const (
+	// labelWeight is how much more a word counts in a page's label than in its body.
+	labelWeight   = 4
+	criticalBonus = 8
+	// shortSet is how many pages are shown whatever they say.
+	shortSet = 5
+)
+
+// Rank picks those that bear on a text, the best first.
 func Rank(all []Standard, text string) []Standard {
-	labels, bodies := make([]string, len(all)), make([]string, len(all))
-	for i, s := range all {
-		title, _, _ := strings.Cut(s.Text, "\n")
-		labels[i], bodies[i] = path.Base(path.Dir(s.Path))+" "+path.Base(s.Path)+" "+s.About+" "+title, s.Text
+	var labels, bodies []string
+	for _, s := range all {
+		labels = append(labels, s.label())
+		bodies = append(bodies, s.Text)
 	}
-	scores := words.Relevance(text, labels)
-	for i, inBody := range words.Relevance(text, bodies) {
-		scores[i] = 4*scores[i] + inBody
-		if all[i].Critical {
-			scores[i] += 8
+	inLabel := words.Relevance(text, labels)
+	scores := words.Relevance(text, bodies)
+	for i, s := range all {
+		scores[i] += labelWeight * inLabel[i]
+		if s.Critical {
+			scores[i] += criticalBonus
 		}
-		// A short set is shown whole.
-		if len(all) <= 5 {
+		if len(all) <= shortSet {
 			scores[i]++
 		}
 	}
 	return words.Best(all, scores)
+}
+
+// label is what a page is called: by its folder, its name, the navigation and its title.
+func (s Standard) label() string {
+	title, _, _ := strings.Cut(s.Text, "\n")
+	return strings.Join([]string{path.Base(path.Dir(s.Path)), path.Base(s.Path), s.About, title}, " ")
 }

@@ -1,15 +1,10 @@
 package team
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -33,7 +28,6 @@ const (
 const (
 	manifestFile     = "ext.json"
 	extensionTimeout = 30 * time.Second
-	maxExtension     = 64 << 20
 )
 
 // Manifest is an extension's ext.json.
@@ -59,109 +53,64 @@ type Extension struct {
 
 // Extensions lists those in the project's and the user's folders, and the shipped ones that are named.
 func Extensions(root string, shipped []string) (all []Extension, err error) {
-	has := func(name string) bool {
-		return slices.ContainsFunc(all, func(e Extension) bool { return e.Name == name })
-	}
+	found := map[string]bool{}
 	for _, s := range append(ownSources(root, "extensions"), builtInSource("extensions")) {
-		folders, _ := fs.ReadDir(s.files, ".") // Most have none.
-		for _, folder := range folders {
-			name := folder.Name()
-			if info, _ := fs.Stat(s.files, name); info == nil || !info.IsDir() || has(name) || s.level == BuiltIn && !slices.Contains(shipped, name) {
+		for _, name := range s.folders() {
+			isWanted := s.level != BuiltIn || slices.Contains(shipped, name)
+			if found[name] || !isWanted {
 				continue
 			}
 			e, err := s.extension(name)
 			if err != nil {
-				return nil, hint.Errorf("the extension %s: %w", s.where(name), err).Then("correct or remove its folder; docs/extensions.md has an example")
+				return nil, hint.Errorf("the extension %s: %w", s.where(name), err).
+					Then("correct or remove its folder; docs/extensions.md has an example")
 			}
+			found[name] = true
 			all = append(all, e)
 		}
 	}
 	for _, name := range shipped {
-		if !has(name) {
+		if !found[name] {
 			return nil, hint.Errorf("there is no extension %q", name).Then("docs/extensions.md lists the shipped ones")
 		}
 	}
 	return all, nil
 }
 
-func (s source) extension(name string) (e Extension, err error) {
-	e = Extension{Name: name, From: s.where(name), Manifest: Manifest{Timeout: config.Duration{Duration: extensionTimeout}}}
+func (s source) extension(name string) (Extension, error) {
 	text, err := s.read(name + "/" + manifestFile)
 	if err != nil {
-		return e, err
+		return Extension{}, err
 	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.DisallowUnknownFields()
-	points := []Point{AtBrief, AtCheck, AtFindings, AtArtifact}
-	switch err := decoder.Decode(&e.Manifest); {
-	case err != nil:
-		return e, fmt.Errorf("%s: %w", manifestFile, err)
-	case len(e.Run) == 0 || e.Timeout.Duration <= 0:
-		return e, errors.New(`it needs a "run" list, and a timeout above zero`)
-	case len(e.Points) == 0 || slices.ContainsFunc(e.Points, func(p Point) bool { return !slices.Contains(points, p) }):
-		return e, fmt.Errorf(`its "points" must be some of %q`, points)
+	manifest, err := parseManifest(text)
+	if err != nil {
+		return Extension{}, err
 	}
 	folder, err := fs.Sub(s.files, name)
-	if err == nil {
-		e.Archive, err = pack(folder)
-	}
-	e.Sum = home.Sum(e.Archive)
-	return e, err
-}
-
-// packed is one file of an extension.
-type packed struct {
-	Path       string `json:"path"`
-	Executable bool   `json:"executable,omitempty"`
-	Data       []byte `json:"data"`
-}
-
-func pack(folder fs.FS) ([]byte, error) {
-	var files []packed
-	var size int64
-	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == ".git" && entry.IsDir() {
-			return fs.SkipDir
-		}
-		info, statErr := fs.Stat(folder, name)
-		if err != nil || statErr != nil || !info.Mode().IsRegular() {
-			return cmp.Or(err, statErr)
-		}
-		if size += info.Size(); size > maxExtension {
-			return fmt.Errorf("it is larger than %d MiB", maxExtension>>20)
-		}
-		data, err := fs.ReadFile(folder, name)
-		files = append(files, packed{name, info.Mode()&0o100 != 0, data})
-		return err
-	})
 	if err != nil {
-		return nil, err
+		return Extension{}, err
 	}
-	return json.Marshal(files)
+	archive, err := pack(folder)
+	if err != nil {
+		return Extension{}, err
+	}
+	return Extension{Manifest: manifest, Name: name, From: s.where(name), Sum: home.Sum(archive), Archive: archive}, nil
 }
 
-// Unpack writes the archive into dir, and gives the command line that starts that copy.
-func (e Extension) Unpack(dir string) (argv []string, err error) {
-	var files []packed
-	if err := json.Unmarshal(e.Archive, &files); err != nil {
-		return nil, err
+func parseManifest(text string) (Manifest, error) {
+	m := Manifest{Timeout: config.Duration{Duration: extensionTimeout}}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&m); err != nil {
+		return m, fmt.Errorf("%s: %w", manifestFile, err)
 	}
-	argv = slices.Clone(e.Run)
-	for _, file := range files {
-		at, mode := filepath.Join(dir, file.Path), fs.FileMode(0o600)
-		for i, word := range e.Run {
-			if path.Clean(word) == file.Path {
-				argv[i], file.Executable = at, file.Executable || i == 0
-			}
-		}
-		// A script that was saved with CRLF would not start.
-		if bytes.HasPrefix(file.Data, []byte("#!")) || path.Ext(file.Path) == ".sh" {
-			file.Data = bytes.ReplaceAll(file.Data, []byte("\r\n"), []byte("\n"))
-		}
-		if file.Executable {
-			mode = 0o700
-		}
-		err = errors.Join(err, os.MkdirAll(filepath.Dir(at), 0o700), os.WriteFile(at, file.Data, mode))
+	if len(m.Run) == 0 || m.Timeout.Duration <= 0 {
+		return m, errors.New(`it needs a "run" list, and a timeout above zero`)
 	}
-	return argv, err
+	points := []Point{AtBrief, AtCheck, AtFindings, AtArtifact}
+	isUnknown := func(p Point) bool { return !slices.Contains(points, p) }
+	if len(m.Points) == 0 || slices.ContainsFunc(m.Points, isUnknown) {
+		return m, fmt.Errorf(`its "points" must be some of %q`, points)
+	}
+	return m, nil
 }

@@ -17,28 +17,37 @@ type field struct {
 	below []string
 }
 
+// splitFrontMatter gives the keys between the two lines of dashes at the top, and the text below them.
 func splitFrontMatter(text string) (frontMatter, string) {
-	matter := frontMatter{}
 	first, rest, _ := strings.Cut(strings.TrimLeft(text, "\n"), "\n")
 	head, body, closed := strings.Cut("\n"+rest, "\n---")
 	if strings.TrimSpace(first) != "---" || !closed {
-		return matter, strings.TrimSpace(text)
+		return frontMatter{}, strings.TrimSpace(text)
 	}
+	return readKeys(head), strings.TrimSpace(strings.TrimLeft(body, "-"))
+}
+
+func readKeys(head string) frontMatter {
+	matter := frontMatter{}
 	last := &field{}
 	for line := range strings.Lines(head) {
-		key, value, isKey := strings.Cut(line, ":")
-		switch trimmed := strings.TrimSpace(line); {
-		case trimmed == "" || trimmed[0] == '#':
-		case isKey && !strings.ContainsAny(strings.TrimRight(key, " "), " \t"):
+		trimmed := strings.TrimSpace(line)
+		if trimmed == "" || trimmed[0] == '#' {
+			continue
+		}
+		key, value, hasColon := strings.Cut(line, ":")
+		isOneUnindentedWord := !strings.ContainsAny(strings.TrimRight(key, " "), " \t")
+		if hasColon && isOneUnindentedWord {
 			last = &field{text: strings.TrimSpace(value)}
 			matter[strings.ToLower(strings.TrimSpace(key))] = last
-		default:
+		} else {
 			last.below = append(last.below, trimmed)
 		}
 	}
-	return matter, strings.TrimSpace(strings.TrimLeft(body, "-"))
+	return matter
 }
 
+// text reads a value as one line, without quotes or the > and | of a block.
 func (m frontMatter) text(key string) string {
 	f := cmp.Or(m[key], &field{})
 	return strings.Trim(strings.TrimLeft(f.text, ">|-")+" "+strings.Join(f.below, " "), ` "'`)
@@ -46,21 +55,33 @@ func (m frontMatter) text(key string) string {
 
 // list reads `a, b`, `[a, b]`, bullets, and the keys of a map that are not false.
 func (m frontMatter) list(key string) (items []string) {
-	f, depth := cmp.Or(m[key], &field{}), 0
-	inline := strings.FieldsFunc(strings.TrimSuffix(strings.TrimPrefix(f.text, "["), "]"), func(r rune) bool {
-		depth += strings.Count(string(r), "{") - strings.Count(string(r), "}")
-		return r == ',' && depth == 0
-	})
-	for _, item := range slices.Concat(inline, f.below) {
+	f := cmp.Or(m[key], &field{})
+	for _, item := range slices.Concat(inlineItems(f.text), f.below) {
 		for _, bullet := range []string{"- ", "* ", "+ "} {
 			item = strings.TrimPrefix(item, bullet)
 		}
-		item, value, _ := strings.Cut(item, ": ")
-		if item = strings.Trim(item, " \t\"'"); item != "" && strings.TrimSpace(value) != "false" {
-			items = append(items, item)
+		name, value, _ := strings.Cut(item, ": ")
+		name = strings.Trim(name, " \t\"'")
+		if name != "" && strings.TrimSpace(value) != "false" {
+			items = append(items, name)
 		}
 	}
 	return items
+}
+
+// inlineItems splits "[a, *.{b,c}]" at the commas that are not in braces.
+func inlineItems(text string) []string {
+	text = strings.TrimSuffix(strings.TrimPrefix(text, "["), "]")
+	depth := 0
+	return strings.FieldsFunc(text, func(r rune) bool {
+		switch r {
+		case '{':
+			depth++
+		case '}':
+			depth--
+		}
+		return r == ',' && depth == 0
+	})
 }
 
 // unknown is the first key that is not one of the known ones, if any.

@@ -17,25 +17,27 @@ const (
 	maxPathsWeighed = 200
 	// A role fits from this score on: by one changed file, or by two words.
 	leastFit = 2
+	// maxFilesCounted keeps many files of one kind from outweighing all else.
+	maxFilesCounted = 3
 )
 
 // Fitting names the roles that a change calls for, the best first.
 func (t *Team) Fitting(text string, paths []string) (names []string) {
-	said, scores := words.Of(text), map[string]int{}
+	said := words.Of(text)
 	paths = paths[:min(len(paths), maxPathsWeighed)]
+	scores := map[string]int{}
+	// light are the cheap roles that fit only a part of the change.
 	var light []string
 	for _, role := range t.roles() {
-		files := 0
-		for _, path := range paths {
-			if slices.ContainsFunc(role.Paths, func(glob string) bool { return matchesPath(glob, path) }) {
-				files++
-			}
+		files := role.countFitting(paths)
+		score := leastFit*min(files, maxFilesCounted) + len(said.Among(role.Tags))
+		if score < leastFit {
+			continue
 		}
-		switch scores[role.Name] = leastFit*min(files, 3) + len(said.Among(role.Tags)); {
-		case scores[role.Name] < leastFit:
-		case role.Tier == config.Economy && files < len(paths):
+		scores[role.Name] = score
+		if role.Tier == config.Economy && files < len(paths) {
 			light = append(light, role.Name)
-		default:
+		} else {
 			names = append(names, role.Name)
 		}
 	}
@@ -48,6 +50,16 @@ func (t *Team) Fitting(text string, paths []string) (names []string) {
 	return names[:min(len(names), flow.MaxRoles)]
 }
 
+// countFitting counts the paths that call for the role.
+func (r *Role) countFitting(paths []string) (count int) {
+	for _, file := range paths {
+		if slices.ContainsFunc(r.Paths, func(glob string) bool { return matchesPath(glob, file) }) {
+			count++
+		}
+	}
+	return count
+}
+
 // matchesPath takes a glob without a folder to mean a file of that name anywhere.
 func matchesPath(glob, file string) bool {
 	if !strings.Contains(glob, "/") {
@@ -57,22 +69,28 @@ func matchesPath(glob, file string) bool {
 }
 
 // Cast names the roles that answer at a node. wide is set for a change to several files or to UI.
-func (t *Team) Cast(node *flow.Node, fitting []string, wide bool) (names []string) {
+func (t *Team) Cast(node *flow.Node, fitting []string, wide bool) []string {
 	wanted := node.Roles
 	if wide && len(node.WideRoles) > 0 {
 		wanted = node.WideRoles
 	}
-	add := func(upTo int, candidates ...string) {
-		for _, name := range candidates {
-			if len(names) < upTo && name != flow.Auto && !slices.Contains(names, name) {
-				names = append(names, name)
-			}
-		}
+	names := fill(nil, len(wanted), wanted)
+	names = fill(names, max(len(wanted), node.UpTo), fitting)
+	if node.Type == flow.Build {
+		return names
 	}
-	add(len(wanted), wanted...)
-	add(max(len(wanted), node.UpTo), fitting...)
-	if node.Type != flow.Build {
-		add(len(wanted), "testing", "correctness", "devils-advocate", "maintainability", "security")
+	return fill(names, len(wanted), standIns)
+}
+
+// standIns take the places that no role fits.
+var standIns = []string{"testing", "correctness", "devils-advocate", "maintainability", "security"}
+
+// fill adds candidates that are not there yet, until there are so many names.
+func fill(names []string, upTo int, candidates []string) []string {
+	for _, name := range candidates {
+		if len(names) < upTo && name != flow.Auto && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
 	return names
 }

@@ -2,6 +2,7 @@ package team
 
 import (
 	"cmp"
+	"errors"
 	"io/fs"
 	"maps"
 	"slices"
@@ -41,25 +42,35 @@ func Roles(root string, off []string) ([]Role, error) {
 		return nil, err
 	}
 	byName := map[string]Role{}
+	// The weakest come first, and stronger ones replace them.
 	for _, s := range slices.Backward(sharedSources(root, "roles", "agent", off)) {
 		for _, file := range s.list(".md") {
 			role, err := s.role(file)
-			if err == nil {
-				err = role.addSkills(root, off, s.host == "")
-			}
-			if err != nil && s.host == "" {
+			if err != nil && s.isOwn() {
 				return nil, err
-			} else if err != nil {
+			}
+			if err != nil {
 				continue // Another tool's file must not keep a run from starting.
 			}
-			if weaker := byName[role.Name]; role.Tags == nil && role.Paths == nil {
-				role.Tags, role.Paths = weaker.Tags, weaker.Paths
+			if err := role.addSkills(root, off, s.isOwn()); err != nil {
+				return nil, err
 			}
+			role.inheritCues(byName[role.Name])
 			byName[role.Name] = role
 		}
 	}
 	return slices.SortedFunc(maps.Values(byName), func(a, b Role) int { return strings.Compare(a.Name, b.Name) }), nil
 }
+
+// inheritCues lets a role that names no tags and no paths be called for as the one was that it replaces.
+func (r *Role) inheritCues(weaker Role) {
+	if r.Tags == nil && r.Paths == nil {
+		r.Tags = weaker.Tags
+		r.Paths = weaker.Paths
+	}
+}
+
+const roleHelp = "docs/flows.md shows a role's file"
 
 func (s source) role(file string) (Role, error) {
 	text, err := s.read(file)
@@ -68,27 +79,37 @@ func (s source) role(file string) (Role, error) {
 	}
 	matter, body := splitFrontMatter(text)
 	r := Role{
-		Name: RoleName(cmp.Or(matter.text("name"), stem(file))), About: matter.text("description"), From: s.where(file), Text: body,
-		Tier: config.Tier(strings.ToLower(matter.text("tier"))), Tools: matter.list("tools"), Skills: matter.list("skills"),
-		Paths: matter.list("paths"), Servers: matter.list("mcp"),
+		Name:    RoleName(cmp.Or(matter.text("name"), stem(file))),
+		About:   matter.text("description"),
+		From:    s.where(file),
+		Paths:   matter.list("paths"),
+		Tier:    config.Tier(strings.ToLower(matter.text("tier"))),
+		Tools:   matter.list("tools"),
+		Servers: matter.list("mcp"),
+		Skills:  matter.list("skills"),
+		Text:    body,
 	}
-	if s.host == "" {
-		r.Tags = matter.list("tags")
-	} else if r.Tier == "" {
-		r.Tier = tierOfModel(matter.text("model"))
+	if !s.isOwn() {
+		r.Tier = cmp.Or(r.Tier, tierOfModel(matter.text("model")))
+		return r, r.validate()
 	}
-	const help = "docs/flows.md shows a role's file"
-	switch key := matter.unknown("name", "description", "tags", "paths", "tier", "tools", "skills", "mcp"); {
-	case key != "" && s.host == "":
-		return r, hint.Errorf("%s: unknown key %s", r.From, key).Then(help)
+	r.Tags = matter.list("tags")
+	if key := matter.unknown("name", "description", "tags", "paths", "tier", "tools", "skills", "mcp"); key != "" {
+		return r, hint.Errorf("%s: unknown key %s", r.From, key).Then(roleHelp)
+	}
+	return r, r.validate()
+}
+
+func (r *Role) validate() error {
+	switch {
 	case r.Tier != "" && !slices.Contains(config.Tiers(), r.Tier):
-		return r, hint.Errorf("%s: the tier is %q", r.From, r.Tier).Then("use economy, standard or premium")
+		return hint.Errorf("%s: the tier is %q", r.From, r.Tier).Then("use economy, standard or premium")
 	case r.Name == "" || r.Name == flow.Auto || r.Text == "":
-		return r, hint.Errorf("%s: a role needs a text, and a name other than %q", r.From, flow.Auto).Then(help)
+		return hint.Errorf("%s: a role needs a text, and a name other than %q", r.From, flow.Auto).Then(roleHelp)
 	case slices.ContainsFunc(r.Paths, func(glob string) bool { return !doublestar.ValidatePattern(glob) }):
-		return r, hint.Errorf("%s: one of its paths is not a valid glob", r.From).Then("close its brackets and braces")
+		return hint.Errorf("%s: one of its paths is not a valid glob", r.From).Then("close its brackets and braces")
 	}
-	return r, nil
+	return nil
 }
 
 // RoleName is a name as roles are looked up by.
@@ -109,20 +130,30 @@ func tierOfModel(model string) config.Tier {
 // addSkills appends their texts. A host's agent may name skills of its plugins, which are not required.
 func (r *Role) addSkills(root string, off []string, required bool) error {
 	for _, name := range r.Skills {
-		text, err := "", fs.ErrNotExist
-		for _, s := range sharedSources(root, "skills", "skill", off) {
-			if s.level == BuiltIn {
-				s.files = hooks.PluginSkills()
-			}
-			if text, err = s.read(name + "/SKILL.md"); !absent(err) {
-				break
-			}
+		text, err := readSkill(root, off, name)
+		if err != nil && required {
+			return hint.Errorf("%s names the skill %q, which cannot be read", r.From, name).
+				Then("add .oac-guard/skills/%s/SKILL.md, or take the name out", name)
 		}
-		if _, body := splitFrontMatter(text); err == nil {
-			r.Text += "\n\n### Skill: " + name + "\n\n" + body
-		} else if required {
-			return hint.Errorf("%s names the skill %q, which cannot be read", r.From, name).Then("add .oac-guard/skills/%s/SKILL.md, or take the name out", name)
+		if err == nil {
+			r.Text += "\n\n### Skill: " + name + "\n\n" + text
 		}
 	}
 	return nil
+}
+
+// readSkill gives the text of the strongest skill of that name.
+func readSkill(root string, off []string, name string) (string, error) {
+	for _, s := range sharedSources(root, "skills", "skill", off) {
+		if s.level == BuiltIn {
+			s.files = hooks.PluginSkills()
+		}
+		text, err := s.read(name + "/SKILL.md")
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		_, body := splitFrontMatter(text)
+		return body, err
+	}
+	return "", fs.ErrNotExist
 }

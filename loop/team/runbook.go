@@ -23,17 +23,9 @@ type Runbook struct {
 func Runbooks(root string) (all []Runbook, err error) {
 	for _, s := range ownSources(root, "runbooks") {
 		for _, file := range s.list(".md") {
-			text, err := s.read(file)
+			r, err := s.runbook(file)
 			if err != nil {
 				return nil, err
-			}
-			matter, body := splitFrontMatter(text)
-			r := Runbook{stem(file), matter.text("description"), s.where(file), matter.list("match"), body}
-			if key := matter.unknown("description", "match"); key != "" {
-				return nil, hint.Errorf("%s: unknown key %s", r.From, key).Then("a runbook's keys are description and match")
-			}
-			if r.Match == nil {
-				r.Match = []string{r.Name}
 			}
 			if !slices.ContainsFunc(all, func(other Runbook) bool { return other.Name == r.Name }) {
 				all = append(all, r)
@@ -43,16 +35,39 @@ func Runbooks(root string) (all []Runbook, err error) {
 	return all, nil
 }
 
+func (s source) runbook(file string) (Runbook, error) {
+	text, err := s.read(file)
+	if err != nil {
+		return Runbook{}, err
+	}
+	matter, body := splitFrontMatter(text)
+	r := Runbook{Name: stem(file), About: matter.text("description"), From: s.where(file), Match: matter.list("match"), Text: body}
+	if key := matter.unknown("description", "match"); key != "" {
+		return r, hint.Errorf("%s: unknown key %s", r.From, key).Then("a runbook's keys are description and match")
+	}
+	if r.Match == nil {
+		r.Match = []string{r.Name}
+	}
+	return r, nil
+}
+
+// isUsers tells the user's own from the project's, whose paths are relative.
+func (r Runbook) isUsers() bool { return filepath.IsAbs(r.From) }
+
 // MatchRunbook finds the one with the longest matching phrase, or gives nil. Any of the project's wins over the user's.
 func MatchRunbook(all []Runbook, request string) (best *Runbook) {
-	asked, longest := words.Of(request), 0
+	asked := words.Of(request)
+	longest := 0
 	for i, r := range all {
-		if best != nil && filepath.IsAbs(r.From) != filepath.IsAbs(best.From) {
+		if best != nil && r.isUsers() != best.isUsers() {
 			break
 		}
 		for _, phrase := range r.Match {
-			if wanted := words.Split(phrase); len(wanted) > longest && len(asked.Among(wanted)) == len(wanted) {
-				best, longest = &all[i], len(wanted)
+			wanted := words.Split(phrase)
+			hasAll := len(asked.Among(wanted)) == len(wanted)
+			if hasAll && len(wanted) > longest {
+				best = &all[i]
+				longest = len(wanted)
 			}
 		}
 	}

@@ -3,15 +3,15 @@
 package team
 
 import (
-	"cmp"
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"oac-guard/state/host"
 
 	"oac-guard/state/config"
 	"oac-guard/state/hint"
@@ -24,31 +24,43 @@ var builtin embed.FS
 // maxFile bounds a role, a skill, a flow, a runbook and a manifest.
 const maxFile = 256 << 10
 
-// The words that roles.off takes.
+// The levels that a file can come from. roles.off takes these words, and the names of hosts.
 const (
-	Project  = "project"
-	User     = "user"
-	BuiltIn  = "built-in"
-	claude   = config.HostClaude
-	openCode = config.HostOpenCode
+	Project = "project"
+	User    = "user"
+	BuiltIn = "built-in"
 )
+
+// levels has the strongest first.
+var levels = []string{Project, User, BuiltIn}
 
 // source is a folder of one kind of file.
 type source struct {
 	files fs.FS
 	// path is the folder as the owner knows it.
-	path, level string
+	path  string
+	level string
 	// host is set for a folder that is another tool's.
 	host string
+}
+
+// isOwn is false for another tool's folder.
+func (s source) isOwn() bool { return s.host == "" }
+
+func projectSource(root, folder, hostName string) source {
+	return source{files: os.DirFS(filepath.Join(root, folder)), path: folder, level: Project, host: hostName}
+}
+
+func userSource(dir, hostName string) source {
+	return source{files: os.DirFS(dir), path: dir, level: User, host: hostName}
 }
 
 // ownSources are oac-guard's own folders of a kind, the strongest first. root is empty outside a checkout.
 func ownSources(root, kind string) (all []source) {
 	if root != "" {
-		all = append(all, source{files: os.DirFS(filepath.Join(root, ".oac-guard", kind)), path: ".oac-guard/" + kind, level: Project})
+		all = append(all, projectSource(root, ".oac-guard/"+kind, ""))
 	}
-	dir := filepath.Join(home.Config(), kind)
-	return append(all, source{files: os.DirFS(dir), path: dir, level: User})
+	return append(all, userSource(filepath.Join(home.Config(), kind), ""))
 }
 
 func builtInSource(kind string) source {
@@ -56,28 +68,29 @@ func builtInSource(kind string) source {
 	return source{files: files, path: BuiltIn, level: BuiltIn}
 }
 
-// sharedSources add the hosts' folders of agents or skills, whose singular name is theirs, and leave out what is off.
-func sharedSources(root, kind, theirs string, off []string) []source {
+// sharedSources add the hosts' folders of agents or skills to oac-guard's own, and leave out what is off.
+// A host's folder is named hostsWord, or its plural.
+func sharedSources(root, kind, hostsWord string, off []string) []source {
 	all := ownSources(root, kind)
-	for _, host := range []struct{ name, project, user string }{
-		{claude, ".claude", cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(os.Getenv("HOME"), ".claude"))},
-		{openCode, ".opencode", filepath.Join(filepath.Dir(home.Config()), "opencode")},
-	} {
-		for _, folder := range []string{theirs + "s", theirs} {
+	for _, h := range hostsWithRoles() {
+		for _, folder := range []string{hostsWord + "s", hostsWord} {
 			if root != "" {
-				all = append(all, source{os.DirFS(filepath.Join(root, host.project, folder)), host.project + "/" + folder, Project, host.name})
+				all = append(all, projectSource(root, h.Files.Folder+"/"+folder, h.Name))
 			}
-			all = append(all, source{os.DirFS(filepath.Join(host.user, folder)), filepath.Join(host.user, folder), User, host.name})
+			all = append(all, userSource(filepath.Join(h.Files.Own(os.Getenv), folder), h.Name))
 		}
 	}
-	slices.SortStableFunc(all, func(a, b source) int { return strings.Compare(a.level, b.level) })
-	return slices.DeleteFunc(append(all, builtInSource(kind)), func(s source) bool {
-		return slices.Contains(off, s.level) || slices.Contains(off, s.host)
-	})
+	all = append(all, builtInSource(kind))
+	slices.SortStableFunc(all, func(a, b source) int { return slices.Index(levels, a.level) - slices.Index(levels, b.level) })
+	return slices.DeleteFunc(all, func(s source) bool { return slices.Contains(off, s.level) || slices.Contains(off, s.host) })
+}
+
+func hostsWithRoles() []*host.Host {
+	return slices.DeleteFunc(slices.Clone(host.All()), func(h *host.Host) bool { return !h.Files.SharesRoles })
 }
 
 func checkOff(off []string) error {
-	known := []string{Project, User, BuiltIn, claude, openCode}
+	known := slices.Concat(levels, host.Names(hostsWithRoles()))
 	for _, name := range off {
 		if !slices.Contains(known, name) {
 			return hint.Errorf("roles.off holds %q", name).Then("use any of: %s", strings.Join(known, ", "))
@@ -89,7 +102,8 @@ func checkOff(off []string) error {
 // list finds the files with an ending, at any depth. A folder that cannot be read has none.
 func (s source) list(ending string) (names []string) {
 	_ = fs.WalkDir(s.files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && strings.HasSuffix(strings.ToLower(name), ending) && !strings.EqualFold(stem(name), "readme") {
+		isFile := err == nil && !entry.IsDir()
+		if isFile && strings.EqualFold(filepath.Ext(name), ending) && stem(name) != "readme" {
 			names = append(names, name)
 		}
 		return nil
@@ -97,6 +111,18 @@ func (s source) list(ending string) (names []string) {
 	return names
 }
 
+// folders lists those at the top, and links to folders too.
+func (s source) folders() (names []string) {
+	entries, _ := fs.ReadDir(s.files, ".") // Most sources do not exist.
+	for _, entry := range entries {
+		if info, err := fs.Stat(s.files, entry.Name()); err == nil && info.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+// where names a file as the owner knows it.
 func (s source) where(name string) string {
 	if s.level == BuiltIn {
 		return BuiltIn
@@ -106,19 +132,24 @@ func (s source) where(name string) string {
 
 func (s source) read(name string) (string, error) {
 	info, err := fs.Stat(s.files, name)
-	if err == nil && (!info.Mode().IsRegular() || info.Size() > maxFile) {
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", s.path, err)
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxFile {
 		return "", hint.Errorf("%s is not a file of at most %d KiB", s.where(name), maxFile>>10).Then("shorten or remove it")
 	}
-	data, readErr := fs.ReadFile(s.files, name)
-	text, textErr := config.Text(data)
-	if err = cmp.Or(err, readErr, textErr); err != nil {
+	data, err := fs.ReadFile(s.files, name)
+	if err != nil {
 		return "", fmt.Errorf("%s: %w", s.path, err)
+	}
+	text, err := config.Text(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", s.where(name), err)
 	}
 	return text, nil
 }
 
+// stem is a file's name in lower case, without its folder and its ending.
 func stem(file string) string {
 	return strings.ToLower(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
 }
-
-func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) }

@@ -2,20 +2,14 @@ package team
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
-	"oac-guard/guards"
 	"oac-guard/state/config"
 	"oac-guard/state/flow"
 	"oac-guard/state/hint"
-	"oac-guard/state/home"
 	"oac-guard/state/plan"
 )
 
@@ -29,14 +23,6 @@ type Team struct {
 	Extensions []Extension `json:"extensions,omitempty"`
 
 	all []Role
-}
-
-// Server is an MCP server that a role names. Its entry may hold a secret, so only the sum is kept.
-type Server struct {
-	Name string `json:"name"`
-	// Starts is its command or its address, for the owner to see.
-	Starts string `json:"starts"`
-	Sum    string `json:"sum"`
 }
 
 // Assemble gives each unit its flow, and gathers all that the units need from the checkout at root.
@@ -64,52 +50,79 @@ func Assemble(root string, settings config.Config, units []plan.Unit) (*Team, er
 	return t, t.findServers(root)
 }
 
+// assign settles a unit's role and flow. usual is the config's flow.
 func (t *Team) assign(u *plan.Unit, flows []FlowFile, usual string) error {
-	if u.Role = RoleName(u.Role); u.Role != "" && !u.Done {
+	u.Role = RoleName(u.Role)
+	if u.Role != "" && !u.Done {
 		if err := t.Knows(u.Role); err != nil {
 			return fmt.Errorf("unit %s: %w", u.ID, err)
 		}
 	}
-	name := strings.ToLower(cmp.Or(u.Flow, usual))
-	switch {
-	case u.Kind == plan.KindReview && (u.Flow == "" || name == flow.Auto):
-		name = flow.ReviewOnly
-	case name == flow.Auto:
-		var why string
-		name, why = AutoFlow(*u)
-		u.Inferred = append(u.Inferred, plan.Inference{What: "flow: " + name, From: why})
-	}
-	if u.Flow = name; name == flow.Standard {
-		u.Flow = ""
-	}
+	name := chooseFlow(u, usual)
 	if t.Flows[name] == nil {
 		f, err := FindFlow(flows, name)
 		if err != nil {
 			return fmt.Errorf("unit %s: %w", u.ID, err)
 		}
-		for _, node := range f.Nodes {
-			for _, role := range slices.Concat(node.Roles, node.WideRoles) {
-				if err := t.Knows(role); err != nil && role != flow.Auto {
-					return fmt.Errorf("flow %s, node %s: %w", name, node.Name, err)
-				}
-			}
+		if err := t.knowsRolesOf(f.Flow); err != nil {
+			return err
 		}
 		t.Flows[name] = f.Flow
 	}
+	u.Flow = name
+	if name == flow.Standard { // A unit that names none has this one.
+		u.Flow = ""
+	}
 	if t.Flows[name].OnlyJudges() {
-		u.Kind, u.UI, u.ExpectRed = plan.KindReview, false, false
+		u.Kind = plan.KindReview
+		u.UI = false
+		u.ExpectRed = false
 	}
 	return nil
 }
 
+// chooseFlow names a unit's flow. One that is picked by its score is noted among the unit's inferences.
+func chooseFlow(u *plan.Unit, usual string) string {
+	name := strings.ToLower(cmp.Or(u.Flow, usual))
+	leavesItOpen := u.Flow == "" || name == flow.Auto
+	if u.Kind == plan.KindReview && leavesItOpen {
+		return flow.ReviewOnly
+	}
+	if name != flow.Auto {
+		return name
+	}
+	picked, why := AutoFlow(*u)
+	u.Inferred = append(u.Inferred, plan.Inference{What: "flow: " + picked, From: why})
+	return picked
+}
+
+func (t *Team) knowsRolesOf(f *flow.Flow) error {
+	for _, node := range f.Nodes {
+		for _, role := range slices.Concat(node.Roles, node.WideRoles) {
+			if role == flow.Auto {
+				continue
+			}
+			if err := t.Knows(role); err != nil {
+				return fmt.Errorf("flow %s, node %s: %w", f.Name, node.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// roles adds the built-in ones to those that were stored, on first use.
 func (t *Team) roles() []Role {
 	if t.all != nil {
 		return t.all
 	}
 	t.all = slices.Clone(t.Roles)
-	for _, file := range builtInSource("roles").list(".md") {
-		role, _ := builtInSource("roles").role(file) // A test reads them all.
-		if !t.NoBuiltIn && !slices.ContainsFunc(t.Roles, func(r Role) bool { return r.Name == role.Name }) {
+	if t.NoBuiltIn {
+		return t.all
+	}
+	shipped := builtInSource("roles")
+	for _, file := range shipped.list(".md") {
+		role, _ := shipped.role(file) // A test reads them all.
+		if !slices.ContainsFunc(t.Roles, func(r Role) bool { return r.Name == role.Name }) {
 			t.all = append(t.all, role)
 		}
 	}
@@ -127,48 +140,10 @@ func (t *Team) Role(name string) Role {
 // Knows refuses the name of a role that has no file.
 func (t *Team) Knows(name string) error {
 	if t.Role(name).From == "" {
-		return hint.Errorf("there is no role %q", name).Then("see them with `oac-guard role list`, or add .oac-guard/roles/%s.md", RoleName(name))
+		return hint.Errorf("there is no role %q", name).
+			Then("see them with `oac-guard role list`, or add .oac-guard/roles/%s.md", RoleName(name))
 	}
 	return nil
-}
-
-func serverEntries(root string) map[string]gjson.Result {
-	text, _ := source{files: os.DirFS(root)}.read(".mcp.json") // Without it, there are none.
-	return gjson.Get(text, "mcpServers").Map()
-}
-
-func (t *Team) findServers(root string) error {
-	entries := serverEntries(root)
-	for _, role := range t.Roles {
-		for _, name := range role.Servers {
-			entry := entries[name]
-			if !entry.IsObject() {
-				return hint.Errorf("%s names the MCP server %q, which .mcp.json lacks", role.From, name).Then("add it there, or take the name out")
-			}
-			starts := []string{entry.Get("url").Str + entry.Get("command").Str}
-			for _, arg := range entry.Get("args").Array() {
-				starts = append(starts, arg.String())
-			}
-			if server := (Server{name, guards.Mask(strings.Join(starts, " ")), home.Sum([]byte(entry.Raw))}); !slices.Contains(t.Servers, server) {
-				t.Servers = append(t.Servers, server)
-			}
-		}
-	}
-	return nil
-}
-
-// ServersOf gives the entries of a role's servers in the checkout at root, less any that is not as it was approved.
-func (t *Team) ServersOf(role Role, root string) map[string]json.RawMessage {
-	if len(role.Servers) == 0 {
-		return nil
-	}
-	entries, approved := serverEntries(root), map[string]json.RawMessage{}
-	for _, server := range t.Servers {
-		if raw := []byte(entries[server.Name].Raw); slices.Contains(role.Servers, server.Name) && home.Sum(raw) == server.Sum {
-			approved[server.Name] = raw
-		}
-	}
-	return approved
 }
 
 // Listing has a line for each part of the team, so that an edit to any shows as changed lines.

@@ -31,7 +31,12 @@ func TestTheBuiltInPartsFitTogether(t *testing.T) {
 	}
 	review := team.Flows[flow.Standard].Node("review")
 	for paths, want := range map[string]string{
-		"main.go": "testing", "db/migrations/1.sql main.go": "data", "web/App.tsx": "frontend", "README.md": "docs", "main.go NOTES.md": "testing", "Dockerfile": "operations",
+		"main.go":                     "testing",
+		"db/migrations/1.sql main.go": "data",
+		"web/App.tsx":                 "frontend",
+		"README.md":                   "docs",
+		"main.go NOTES.md":            "testing",
+		"Dockerfile":                  "operations",
 	} {
 		if got := team.Cast(review, team.Fitting("", strings.Fields(paths)), false); !slices.Equal(got, []string{"correctness", want}) {
 			t.Errorf("%s is reviewed by %v", paths, got)
@@ -44,7 +49,11 @@ func TestTheBuiltInPartsFitTogether(t *testing.T) {
 
 func TestAListReadsTheSameHoweverItWasTyped(t *testing.T) {
 	for _, typed := range []string{
-		"paths: a, *.{b,c}", `Paths: ["a", '*.{b,c}']`, "paths:\n  - a\n  - \"*.{b,c}\"", "paths:\n* a\n* *.{b,c}", "paths:\n\ta: true\n\tx: false\n\t*.{b,c}: true",
+		"paths: a, *.{b,c}",
+		`Paths: ["a", '*.{b,c}']`,
+		"paths:\n  - a\n  - \"*.{b,c}\"",
+		"paths:\n* a\n* *.{b,c}",
+		"paths:\n\ta: true\n\tx: false\n\t*.{b,c}: true",
 	} {
 		matter, body := splitFrontMatter("---\n" + typed + "\n---\nText\n")
 		if diff := cmp.Diff([]string{"a", "*.{b,c}", "Text"}, append(matter.list("paths"), body)); diff != "" {

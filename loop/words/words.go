@@ -36,6 +36,7 @@ func (t Text) Among(phrases []string) (found []string) {
 const idle = " the and for with that this from are not must should when into add use all any its has have was will can each " +
 	"implement verify eval touch after unit "
 
+// stems gives the words that say something, without the endings -s and -ing.
 func stems(text string) map[string]bool {
 	set := map[string]bool{}
 	for _, word := range Split(text) {
@@ -48,7 +49,9 @@ func stems(text string) map[string]bool {
 
 // Relevance scores each text by the words that it shares with the query. A word that few texts have weighs more.
 func Relevance(query string, texts []string) []float64 {
-	asked, having := stems(query), map[string][]int{}
+	asked := stems(query)
+	// having lists, for each word of the query, the texts that have it.
+	having := map[string][]int{}
 	for i, text := range texts {
 		for word := range stems(text) {
 			if asked[word] {

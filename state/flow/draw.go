@@ -48,11 +48,15 @@ func (f *Flow) Text() string {
 // Mermaid draws the flow as a Mermaid flowchart. Nodes get numbers, since a name such as "end" is a keyword there.
 func (f *Flow) Mermaid() string {
 	var text strings.Builder
-	label := strings.NewReplacer("#", "#35;", `"`, "#quot;", "<", "#lt;", ">", "#gt;", "`", "#96;", "\n", " ")
+	escape := strings.NewReplacer("#", "#35;", `"`, "#quot;", "<", "#lt;", ">", "#gt;", "`", "#96;", "\n", " ")
 	names := append(f.NodeNames(), Done)
 	text.WriteString("flowchart TD\n")
 	for i, node := range f.Nodes {
-		fmt.Fprintf(&text, "  n%d[\"%s\"]\n", i, label.Replace(strings.TrimSuffix(fmt.Sprintf("%s (%s): %s", node.Name, node.Type, node.work()), ": ")))
+		label := fmt.Sprintf("%s (%s)", node.Name, node.Type)
+		if work := node.work(); work != "" {
+			label += ": " + work
+		}
+		fmt.Fprintf(&text, "  n%d[\"%s\"]\n", i, escape.Replace(label))
 		for _, edge := range node.Edges() {
 			fmt.Fprintf(&text, "  n%d -->|%s| n%d\n", i, edge.On, slices.Index(names, edge.To))
 		}

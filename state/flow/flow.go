@@ -98,14 +98,7 @@ func (f *Flow) NodeNames() (names []string) {
 }
 
 // Way lists the nodes that a unit enters when each one passes.
-func (f *Flow) Way() (nodes []*Node) {
-	for node := &f.Nodes[0]; node != nil; node = f.Node(node.Pass) {
-		nodes = append(nodes, node)
-	}
-	return nodes
-}
+func (f *Flow) Way() []*Node { return f.passesFrom(f.Start()) }
 
 // OnlyJudges reports whether a unit can pass the flow without a builder.
-func (f *Flow) OnlyJudges() bool {
-	return !slices.ContainsFunc(f.Way(), func(n *Node) bool { return n.Type == Build })
-}
+func (f *Flow) OnlyJudges() bool { return !f.buildsFrom(f.Start()) }

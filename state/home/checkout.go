@@ -45,9 +45,13 @@ func Enclosing(path string) (Checkout, bool) {
 func gitDirOf(root string) (string, bool) {
 	dotGit := filepath.Join(root, ".git")
 	info, err := os.Stat(dotGit)
-	if err != nil || info.IsDir() {
-		return dotGit, err == nil
+	if err != nil {
+		return "", false
 	}
+	if info.IsDir() {
+		return dotGit, true
+	}
+	// In a linked worktree or a submodule, .git is a file that names the folder.
 	link, _ := os.ReadFile(dotGit)
 	gitDir, ok := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: ")
 	if !filepath.IsAbs(gitDir) {

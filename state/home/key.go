@@ -39,8 +39,11 @@ func EnsureKey(dir string) (Key, error) {
 	}
 	defer func() { _ = lock.Close() }()
 	key, err := ReadKey(dir)
-	if len(key) == keySize || err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return key, err
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if len(key) == keySize {
+		return key, nil
 	}
 	key = make(Key, keySize)
 	_, _ = rand.Read(key) // Documented never to fail.
