@@ -176,6 +176,9 @@ type Run struct {
 	Breakers map[string]int `json:"breakers,omitempty"`
 	Here     Here           `json:"here,omitzero"`
 
+	// Merged is the last merge, or nil.
+	Merged *Merged `json:"merged,omitempty"`
+
 	Units []Unit `json:"units,omitempty"`
 	index map[string]int
 }

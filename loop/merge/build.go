@@ -1,0 +1,140 @@
+package merge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"oac-guard/loop/git"
+	"oac-guard/state"
+	"oac-guard/state/hint"
+)
+
+// build makes the commit that the owner's branch is to be at. It keeps the run's own commits where it can.
+func (r Request) build(into target, c choice) (string, error) {
+	if c.whole == "" {
+		return r.pickAll(into, c)
+	}
+	if r.Repo.Contains(c.whole, into.start) {
+		return c.whole, nil
+	}
+	tree, conflicts, err := r.Repo.MergeTrees(into.start, c.whole)
+	if err != nil {
+		return "", err
+	}
+	tree, conflicts, err = r.settlePlan(merging{tree: tree, conflicts: conflicts, ours: into.start, theirs: c.whole}, c)
+	if err != nil {
+		return "", err
+	}
+	if len(conflicts) > 0 {
+		return "", hint.Errorf("the work conflicts with %s in %s", into.branch, someOf(conflicts)).
+			Then("nothing was changed; resolve it with `git switch %s` and `git merge %s`, then switch back and merge again",
+				r.Run.Branch, into.branch)
+	}
+	message := fmt.Sprintf("Merge %s\n\n%s: %s\n", r.Run.Branch, runTrailer, r.Run.ID)
+	return r.Repo.Make(git.Revision{Tree: tree, Parents: []string{into.start, c.whole}, Message: message}, false)
+}
+
+// pickAll makes each chosen commit again, on top of the owner's branch.
+func (r Request) pickAll(into target, c choice) (string, error) {
+	onto := into.start
+	for _, commit := range c.picks {
+		if len(commit.Parents) == 0 {
+			return "", hint.Errorf("%s no longer stands on the run's work", r.Run.Branch).
+				Then("merge it with git, or delete it to have the run's own work merged")
+		}
+		if r.onlyCatchesUp(into, commit) {
+			continue
+		}
+		tree, conflicts, err := r.Repo.ApplyTo(onto, state.Work{Base: commit.Parents[0], Commit: commit.ID})
+		if err != nil {
+			return "", err
+		}
+		tree, conflicts, err = r.settlePlan(merging{tree: tree, conflicts: conflicts, ours: onto, theirs: commit.ID}, c)
+		if err != nil {
+			return "", err
+		}
+		if len(conflicts) > 0 {
+			return "", hint.Errorf("%.12s (%s) does not fit on %s, in %s", commit.ID, commit.Subject(), into.branch, someOf(conflicts)).
+				Then("nothing was changed; it may need a commit that is left out. To resolve this by hand, run `git cherry-pick %s`", idsOf(c.picks))
+		}
+		if tree == r.Repo.Tree(onto) {
+			continue
+		}
+		commit.Tree = tree
+		commit.Parents = []string{onto}
+		if onto, err = r.Repo.Make(commit, false); err != nil {
+			return "", err
+		}
+	}
+	return onto, nil
+}
+
+// onlyCatchesUp is true of a merge of the owner's branch into the run's.
+func (r Request) onlyCatchesUp(into target, commit git.Revision) bool {
+	return len(commit.Parents) == 2 && r.Repo.Contains(into.start, commit.Parents[1])
+}
+
+// sign makes the new commits again with the owner's signature. Their files, authors and messages stay.
+func (r Request) sign(into target, commit string) (string, error) {
+	selection := []string{commit}
+	if into.head != "" {
+		selection = append(selection, "^"+into.head)
+	}
+	commits, err := r.Repo.Log(selection...)
+	if err != nil {
+		return "", err
+	}
+	// What the owner has committed themselves stays as they made it, unless it must move.
+	asMade, err := r.ownersOnBranch(into)
+	if err != nil {
+		return "", err
+	}
+	signed := map[string]string{}
+	for _, revision := range commits {
+		parents := slices.Clone(revision.Parents)
+		for i, parent := range parents {
+			if again, found := signed[parent]; found {
+				parents[i] = again
+			}
+		}
+		if asMade[revision.ID] && slices.Equal(parents, revision.Parents) {
+			signed[revision.ID] = revision.ID
+			continue
+		}
+		revision.Parents = parents
+		if signed[revision.ID], err = r.Repo.Make(revision, true); err != nil {
+			return "", hint.Errorf("cannot sign the commits: %w", err).Then("nothing was changed; unlock your key, then merge again")
+		}
+	}
+	return signed[commit], nil
+}
+
+func (r Request) ownersOnBranch(into target) (map[string]bool, error) {
+	found := map[string]bool{}
+	branch := r.Repo.Resolve(git.BranchRef(r.Run.Branch))
+	if branch == "" {
+		return found, nil
+	}
+	commits, err := r.Repo.Log(branch, "^"+into.start)
+	for _, commit := range commits {
+		found[commit.ID] = r.isOwners(commit)
+	}
+	return found, err
+}
+
+func someOf(paths []string) string {
+	const shown = 3
+	if len(paths) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(paths[:shown], ", "), len(paths)-shown)
+	}
+	return strings.Join(paths, ", ")
+}
+
+func idsOf(commits []git.Revision) string {
+	ids := make([]string, len(commits))
+	for i, commit := range commits {
+		ids[i] = fmt.Sprintf("%.12s", commit.ID)
+	}
+	return strings.Join(ids, " ")
+}
