@@ -103,7 +103,8 @@ func (r Request) mergedBefore(into target, source string) ([]string, error) {
 	if !r.Repo.Contains(into.start, last.Commit) {
 		present, err := r.runCommitsIn(into)
 		nothingNew := last.Tip == r.Run.Tip && (source == last.Tip || source == last.Branch)
-		if err != nil || last.Into != into.branch || (nothingNew && len(present) == 0) {
+		wantsItBack := nothingNew && len(present) == 0
+		if err != nil || last.Into != into.branch || wantsItBack {
 			return nil, err
 		}
 	}
