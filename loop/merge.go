@@ -1,44 +1,32 @@
 package loop
 
 import (
-	"oac-guard/loop/git"
+	"context"
+
 	"oac-guard/loop/live"
-	"oac-guard/loop/session"
+	"oac-guard/loop/merge"
+	"oac-guard/loop/tick"
 	"oac-guard/state/hint"
 )
 
-// Merge brings the proven work into the checkout's branch, and names that branch. It never merges over uncommitted work.
-func Merge(r *live.Run) (into string, err error) {
+// Merge brings the run's work into the checkout's branch, or changes nothing.
+func Merge(ctx context.Context, r *live.Run) (merge.Result, error) {
+	if err := mayHandOn(r); err != nil {
+		return merge.Result{}, err
+	}
+	return tick.Merge(ctx, r)
+}
+
+// mayHandOn is the test before a run's work leaves its branch.
+func mayHandOn(r *live.Run) error {
 	if err := r.OwnerOnly(); err != nil {
-		return "", err
+		return err
 	}
 	if err := r.Undamaged(); err != nil {
-		return "", err
+		return err
 	}
-	run, repo := r.State(), r.Repo()
-	head, branch, err := repo.Head()
-	switch {
-	case err != nil:
-		return "", err
-	case run.Tip == run.Base:
-		return "", hint.Errorf("the run has no proven work to merge").Then("see where it stands with `oac-guard status`")
-	case branch == "":
-		return "", hint.Errorf("the checkout is on no branch").Then("switch to the branch that is to get the work")
+	if run := r.State(); run.Tip == run.Base {
+		return hint.Errorf("the run has no proven work").Then("see where it stands with `oac-guard status`")
 	}
-	var flags []string
-	if branch == run.From && head != "" && !repo.Contains(head, run.Base) {
-		// A run in a repository with no commit has a root of its own.
-		flags = append(flags, "--allow-unrelated-histories")
-	}
-	repo = &git.Repo{Checkout: r.Checkout, Author: repo.Identity()}
-	if err = repo.Merge(run.Tip, "Merge "+run.Branch, flags...); err == nil {
-		return branch, nil
-	}
-	uncommitted, _ := repo.Uncommitted(true)
-	filesHoldWork := len(uncommitted) > 0 && run.Here.Allowed() && run.Here.Handed == 0
-	fastForward := branch == run.From && (head == "" || repo.Contains(run.Tip, head))
-	if filesHoldWork && fastForward {
-		return branch, session.Merge(r, repo, head)
-	}
-	return branch, err
+	return nil
 }

@@ -17,7 +17,7 @@ func (r *Run) Apply(e Event, at time.Time) error {
 		return nil
 	case (r.ID == "") != (e.Started != nil):
 		return errors.New("a run starts once, with its first event")
-	case r.Phase.Ended() && e.Called == nil && e.Noted == nil && e.PlanMarked == nil && e.HereChanged == nil:
+	case r.Phase.Ended() && e.Called == nil && e.Noted == nil && e.PlanMarked == nil && e.HereChanged == nil && e.Merged == nil:
 		return fmt.Errorf("the run is %s", r.Phase)
 	}
 	r.Updated = at
@@ -57,6 +57,8 @@ func (r *Run) Apply(e Event, at time.Time) error {
 			a.Commit, a.Evidence = e.HereChanged.Left, nil
 		}
 		r.Here = *e.HereChanged
+	case e.Merged != nil:
+		r.applyMerge(*e.Merged)
 	case e.Extended != nil:
 		r.trip(*e.Extended)
 	case e.Steered != nil:

@@ -34,6 +34,7 @@ type Event struct {
 	Noted         *Finding    `json:"noted,omitempty"`
 	Extended      *Extended   `json:"extended,omitempty"`
 	HereChanged   *Here       `json:"lent,omitempty"`
+	Merged        *Merged     `json:"merged,omitempty"`
 }
 
 // Started opens a run.

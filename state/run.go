@@ -135,6 +135,8 @@ type Here struct {
 	// Before is a commit of those files as they were when Unit was handed out. Whatever differs from it is the unit's work.
 	Unit   string `json:"unit,omitempty"`
 	Before string `json:"before,omitempty"`
+	// Head is the commit that the checkout was on then.
+	Head string `json:"head,omitempty"`
 	// Handed is the attempt that the session has in hand, and Left the work that was last taken from the checkout.
 	Handed int    `json:"handed,omitempty"`
 	Left   string `json:"left,omitempty"`

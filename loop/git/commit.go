@@ -33,6 +33,11 @@ func (r *Repo) Commit(tree, parent, message string) (string, error) {
 	return commit, r.hold(commit)
 }
 
+// Unheld is the repository without its Holder, for commits of the owner's uncommitted files.
+func (r *Repo) Unheld() *Repo {
+	return &Repo{Checkout: r.Checkout, Author: r.Author, Lock: r.Lock}
+}
+
 func (r *Repo) hold(commit string) error {
 	if r.Holder == "" {
 		return nil

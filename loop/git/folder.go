@@ -31,13 +31,8 @@ type Folder struct {
 // Folder is the one at dir, which Sync makes if need be.
 func (r *Repo) Folder(dir string) *Folder { return &Folder{Dir: dir, repo: r, records: dir} }
 
-// Workspace is a Folder whose files will be committed. What happened to them while it lay idle is no agent's work,
-// so its first Sync looks at them.
-func (r *Repo) Workspace(dir string) *Folder {
-	folder := r.Folder(dir)
-	folder.mayBeDamaged = true
-	return folder
-}
+// MarkIdle has the next Sync look at the files. What happened to them between ticks is no agent's work.
+func (f *Folder) MarkIdle() { f.mayBeDamaged = true }
 
 func (f *Folder) indexFile() string { return f.records + ".index" }
 

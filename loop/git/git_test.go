@@ -45,7 +45,7 @@ func must(t testing.TB, err error) {
 // handedOver is a workspace that an agent may write in, and the commit that it holds.
 func handedOver(t *testing.T, repo *Repo) (*Folder, string) {
 	base := repo.Resolve("HEAD")
-	folder := repo.Workspace(filepath.Join(t.TempDir(), "work"))
+	folder := repo.Folder(filepath.Join(t.TempDir(), "work"))
 	must(t, folder.HandOver(state.Work{Base: base, Commit: base}))
 	return folder, base
 }
@@ -115,14 +115,14 @@ func TestWhatAnIdleWorkspaceLostIsNotCommitted(t *testing.T) {
 	repo := newRepo(t, "sha1", "echo a >a; echo b >b")
 	folder, base := handedOver(t, repo)
 	shell(t, folder.Dir, "echo one >one")
-	first, err := folder.Save(base, "one", "refs/kept")
+	first, err := folder.Snapshot(base, "one", "refs/kept")
 	must(t, err)
 
 	shell(t, folder.Dir, "rm a; echo damage >>b; echo stray >stray")
-	folder = repo.Workspace(folder.Dir)
+	folder.MarkIdle()
 	must(t, folder.HandOver(state.Work{Base: first.Commit, Commit: first.Commit}))
 	shell(t, folder.Dir, "echo two >two")
-	second, err := folder.Save(first.Commit, "two", "refs/kept")
+	second, err := folder.Snapshot(first.Commit, "two", "refs/kept")
 	must(t, err)
 	if changed := shell(t, repo.Root, "git diff --name-only "+first.Commit+" "+second.Commit); changed != "two" {
 		t.Errorf("the commit changes %q", changed)
@@ -140,7 +140,7 @@ func TestWorkThatGitCannotTakeIsNamedAndKept(t *testing.T) {
 				git update-index --add --cacheinfo "160000,$(printf %040d 1),lib"`)
 			folder, base := handedOver(t, repo)
 			shell(t, folder.Dir, script)
-			left, err := folder.Save(base, "work", "refs/kept")
+			left, err := folder.Snapshot(base, "work", "refs/kept")
 			if err != nil || left.Unread == "" {
 				t.Fatalf("nothing is said to be left out: %v", err)
 			}
@@ -158,7 +158,7 @@ func TestASubmoduleBecomesPlainFiles(t *testing.T) {
 	repo := newRepo(t, "sha1", "git -c protocol.file.allow=always submodule -q add "+lib.Root+" lib")
 	folder, base := handedOver(t, repo)
 	shell(t, folder.Dir, "rm -rf lib/.git .gitmodules")
-	left, err := folder.Save(base, "vendor it", "refs/kept")
+	left, err := folder.Snapshot(base, "vendor it", "refs/kept")
 	must(t, err)
 	if files := shell(t, repo.Root, "git ls-tree -r --name-only "+left.Commit); files != "lib/lib.c" {
 		t.Errorf("the commit has %q", files)
@@ -178,7 +178,7 @@ func TestASubmoduleThatTheAgentAddsOutlivesTheWorkspace(t *testing.T) {
 	repo := newRepo(t, "sha1", "echo a >a")
 	folder, base := handedOver(t, repo)
 	shell(t, folder.Dir, "git -c protocol.file.allow=always submodule -q add "+lib.Root+" third/lib; echo fix >>third/lib/lib.c")
-	left, err := folder.Save(base, "add it", "refs/kept")
+	left, err := folder.Snapshot(base, "add it", "refs/kept")
 	must(t, err)
 	must(t, folder.Rescue("refs/left", base))
 	must(t, folder.Remove())

@@ -17,6 +17,9 @@ const refPrefix = "refs/oac-guard/"
 // RunRef is one of a run's own refs.
 func RunRef(run, name string) string { return refPrefix + run + "/" + name }
 
+// HolderRef is the Holder for the commits that are made in one slot.
+func HolderRef(run string, slot int) string { return RunRef(run, fmt.Sprintf("made-%d", slot)) }
+
 // BranchRef is a branch's full name, which no tag can be taken for.
 func BranchRef(branch string) string { return plumbing.NewBranchReferenceName(branch).String() }
 
@@ -78,7 +81,8 @@ type published struct {
 }
 
 // Publish points the run's tip at a commit, and lets the branch follow. It says why when the branch stays behind.
-func (r *Repo) Publish(run, branch, tip string) (behind string, err error) {
+// followed is where the branch was last moved to, if that is known.
+func (r *Repo) Publish(run, branch, followed, tip string) (behind string, err error) {
 	tipRef := RunRef(run, "tip")
 	last, err := r.readPublished(tipRef, BranchRef(branch))
 	if err != nil {
@@ -91,6 +95,8 @@ func (r *Repo) Publish(run, branch, tip string) (behind string, err error) {
 		behind = "it is checked out in " + last.checkedOutIn
 	case movedByOthers && !r.Contains(tip, last.branch):
 		behind = "it has commits that are not the run's"
+	case movedByOthers && followed != "" && !r.Contains(last.branch, followed):
+		behind = "you have moved it back"
 	default:
 		err := r.moveTogether(tipRef, BranchRef(branch), last.branch, tip)
 		if err == nil {

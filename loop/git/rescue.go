@@ -13,18 +13,25 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 )
 
+// MayHoldWork reports whether anything is left of the folder.
+func (f *Folder) MayHoldWork() bool { return exists(f.Dir) || f.hasSetAside() }
+
+func (f *Folder) hasSetAside() bool {
+	aside, _ := fs.Glob(os.DirFS(filepath.Dir(f.Dir)), filepath.Base(f.Dir)+asideInfix+"*") // The pattern is valid.
+	return len(aside) > 0
+}
+
 // Rescue puts under refs below prefix all that only the folder holds: its files, and its own git's branches, HEAD
 // and stashes, also in its submodules. base is the parent for its files, unless it is known which commit they came from.
 // After an error, the folder may still hold the only copy of something.
 func (f *Folder) Rescue(prefix, base string) error {
-	aside, _ := fs.Glob(os.DirFS(filepath.Dir(f.Dir)), filepath.Base(f.Dir)+asideInfix+"*") // The pattern is valid.
-	if len(aside) > 0 || !f.Exists() {
+	if f.hasSetAside() || !f.Exists() {
 		return errors.New("it has files that git cannot take")
 	}
 	if commit := readRegular(f.holdsFile()); commit != "" {
 		base = commit
 	}
-	left, err := f.Save(base, "What was left in a workspace\n", prefix+"/files")
+	left, err := f.Snapshot(base, "What was left in a workspace\n", prefix+"/files")
 	if err != nil {
 		return err
 	}

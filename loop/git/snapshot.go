@@ -19,11 +19,8 @@ type Snapshot struct {
 // snapshotTries allows for a `git gc` that drops new objects before a ref holds them.
 const snapshotTries = 4
 
-// Snapshot commits the folder's files on top of base, whatever was done with its own git.
-func (f *Folder) Snapshot(base, message string) (Snapshot, error) { return f.Save(base, message, "") }
-
-// Save commits the folder's files on top of base, whatever was done with its own git, and points ref at a new commit.
-func (f *Folder) Save(base, message, ref string) (Snapshot, error) {
+// Snapshot commits the folder's files on top of base, whatever was done with its own git, and points ref at a new commit.
+func (f *Folder) Snapshot(base, message, ref string) (Snapshot, error) {
 	return f.save(base, message, func(string) string { return ref })
 }
 
@@ -64,10 +61,8 @@ func (f *Folder) commitFiles(base, message string, refFor func(commit string) st
 	if err != nil {
 		return left, err
 	}
-	if ref := refFor(left.Commit); ref != "" {
-		if err := f.repo.Keep(ref, left.Commit); err != nil {
-			return left, err
-		}
+	if err := f.repo.Keep(refFor(left.Commit), left.Commit); err != nil {
+		return left, err
 	}
 	return left, os.WriteFile(f.lastTreeFile(), []byte(left.Commit+" "+tree), 0o600)
 }

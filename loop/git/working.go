@@ -9,8 +9,21 @@ import (
 	"strings"
 
 	"oac-guard/state"
-	"oac-guard/state/hint"
 )
+
+// WorkingOnHead is Working on the checkout's HEAD, or on a new root in a repository with no commit.
+func (r *Repo) WorkingOnHead(skip func(path string) bool) (work state.Work, err error) {
+	if work.Base, _, err = r.Head(); err != nil {
+		return work, err
+	}
+	if work.Base == "" {
+		if work.Base, err = r.Unheld().EmptyRoot(); err != nil {
+			return work, err
+		}
+	}
+	work.Commit, err = r.Working(work.Base, skip)
+	return work, err
+}
 
 // Working commits the checkout's files as they are, on top of parent, and changes nothing of the checkout.
 // No ref holds the commit. Untracked files for which skip is true are left out.
@@ -89,22 +102,6 @@ func (r *Repo) Apply(work state.Work) error {
 		return err
 	}
 	_, err = r.do(call{args: []string{"apply", "--whitespace=nowarn"}, stdin: strings.NewReader(patch + "\n")})
-	return err
-}
-
-// Advance moves the checkout's branch and index from one commit to the next, and leaves its files alone.
-// head is empty before the first commit. It refuses to drop a change that is staged.
-func (r *Repo) Advance(head, to string) (err error) {
-	from := head
-	if from == "" {
-		if from, err = r.git("mktree"); err != nil {
-			return err
-		}
-	}
-	if _, err := r.git("read-tree", "-m", "-i", from, to); err != nil {
-		return hint.Errorf("%w", err).Then("unstage the files that the run changed too, with `git restore --staged`")
-	}
-	_, err = r.git("update-ref", "-m", "oac-guard merge", "HEAD", to, head)
 	return err
 }
 

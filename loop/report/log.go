@@ -70,6 +70,8 @@ func (entry *Entry) describeRun(e state.Event) {
 		status := *cmp.Or(e.StatusChanged, e.Faulted)
 		headline := View{Status: status, Now: entry.Time}.headline()
 		entry.say(string(status.Phase), phaseColor(status), withDetail(headline, status.Detail))
+	case e.Merged != nil:
+		entry.say("merged", green, "merged into "+e.Merged.Into)
 	case e.Raised != nil:
 		entry.say("limits", uncolored, "new limits: "+limitsWords(*e.Raised))
 	case e.Reopened != nil:

@@ -47,7 +47,7 @@ func (v View) NextStep() string {
 // nextStepOfPhase is for a run whose reason, if it has one, asks for nothing in particular.
 func (v View) nextStepOfPhase() string {
 	switch {
-	case v.Status.Phase.Ended() && v.Tip != v.Base:
+	case v.Status.Phase.Ended() && v.Tip != v.Base && !v.IsMerged():
 		return fmt.Sprintf("read `oac-guard report` and `git log -p %.12s..%s`, then `oac-guard merge`", v.Base, v.Branch)
 	case v.Status.Phase == state.Paused:
 		return "go on with `oac-guard resume`"

@@ -62,6 +62,9 @@ func (v View) headline() string {
 	if wait := v.Status.Until.Sub(v.Now); v.Status.Phase == state.Waiting && wait > 0 {
 		text += fmt.Sprintf(", goes on at %s, in %s", clock(v.Status.Until), span(wait))
 	}
+	if v.Run != nil && v.IsMerged() {
+		text += ", merged into " + Line(v.Merged.Into)
+	}
 	return text
 }
 

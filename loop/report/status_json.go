@@ -39,6 +39,8 @@ type RunJSON struct {
 	Checks    []state.Check   `json:"checks,omitempty"`
 	Notes     []state.Finding `json:"notes,omitempty"`
 	StateDir  string          `json:"state_dir"`
+	// MergedInto is set while the run has landed nothing since it was merged.
+	MergedInto string `json:"merged_into,omitempty"`
 }
 
 // ForecastJSON is what the whole run is likely to cost, and when it is likely to end.
@@ -96,6 +98,9 @@ func (v View) RunJSON() RunJSON {
 		Checks:    v.Checks,
 		Notes:     v.Notes,
 		StateDir:  v.StateDir,
+	}
+	if v.IsMerged() {
+		run.MergedInto = v.Merged.Into
 	}
 	if cost, takes, ok := v.Forecast(); ok && v.Status.Phase.Active() {
 		run.Forecast = &ForecastJSON{v.CostUSD + cost, v.goesOn().Add(takes).UTC()}

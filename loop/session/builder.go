@@ -49,9 +49,12 @@ func handOut(ctx context.Context, a *tick.Attempt) (string, error) {
 	run := a.Tick.Run.State()
 	here := run.Here
 	if !checkoutHolds(a.Tick, open) {
-		if here.Before, err = bring(a.Tick.Slot.Repo, run, open.Commit, open.Unit); err != nil {
+		files, err := bring(a.Tick, open)
+		if err != nil {
 			return "", err
 		}
+		here.Head = files.Base
+		here.Before = files.Commit
 		here.Unit = open.Unit
 		here.Shown = open.Work
 		here.Left = ""
@@ -73,7 +76,7 @@ func checkoutHolds(t *tick.Tick, open *state.Attempt) bool {
 		return false
 	}
 	landedSince := run.Unit(open.Unit).Commit != "" && run.Here.Handed != open.Serial
-	return !landedSince && t.Slot.Repo.Resolve(run.Here.Before) != ""
+	return !landedSince && knowsBefore(t)
 }
 
 // takeBack ends the session's hold on the attempt. If it may, it does without work that is entangled.

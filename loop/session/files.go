@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"oac-guard/guards"
@@ -12,43 +13,44 @@ import (
 	"oac-guard/state/hint"
 )
 
-// bring puts the run's work up to a commit into the checkout's files, beside the owner's own changes, and gives
-// a commit of the result. unit names the unit that is about to be handed out, if any.
-func bring(repo *git.Repo, run *state.Run, commit, unit string) (string, error) {
+// bring puts an attempt's work so far into the checkout's files, beside the owner's own changes. It gives a commit
+// of the result, with the one that the checkout is on as its base.
+func bring(t *tick.Tick, open *state.Attempt) (state.Work, error) {
+	run := t.Run.State()
+	repo := t.Slot.Repo.Unheld()
 	now, err := repo.WorkingOnHead(guards.IsSecretFile)
 	if err != nil {
-		return "", err
+		return now, err
 	}
-	news, err := repo.Between(broughtSoFar(run, unit), commit, "News\n")
+	news, err := repo.Between(run.InCheckout(open.Unit), open.Commit, "News\n")
 	if err != nil {
-		return "", err
+		return now, err
 	}
 	wanted, conflicts, err := repo.Replay(news, now.Commit, "The working tree\n")
 	if err != nil {
-		return "", err
+		return now, err
 	}
 	if len(conflicts) > 0 {
-		return "", hint.Errorf("the run's work conflicts with changes in the checkout, in %s", conflicts[0]).
+		return now, hint.Errorf("the run's work conflicts with changes in the checkout, in %s", conflicts[0]).
 			Then("the user can stash those, or go on outside the checkout with `oac-guard run`")
 	}
-	return wanted, repo.Apply(state.Work{Base: now.Commit, Commit: wanted})
+	if err := repo.Shelve(wanted, run.Tip, shelf(t)); err != nil {
+		return now, err
+	}
+	return state.Work{Base: now.Base, Commit: wanted}, repo.Apply(state.Work{Base: now.Commit, Commit: wanted})
 }
 
-// broughtSoFar is the run's work that the checkout's files hold. Work that was given up does not count as the run's,
-// and so stays in the checkout, since the owner's own edits may be among it.
-func broughtSoFar(run *state.Run, nextUnit string) string {
-	last := run.Unit(run.Here.Unit)
-	stillTheRuns := last != nil && (last.Commit != "" || last.ID == nextUnit)
-	if stillTheRuns && run.Here.Left != "" {
-		return run.Here.Left
-	}
-	return run.Here.Shown.Commit
-}
+// shelf is the file that keeps the checkout's files as they were when the unit was handed out.
+func shelf(t *tick.Tick) string { return filepath.Join(t.Run.Journal.Dir, "before.pack") }
+
+// knowsBefore reports whether git has those files, if need be from the shelf.
+func knowsBefore(t *tick.Tick) bool { return t.Slot.Repo.Unshelve(t.Run.State().Here.Before, shelf(t)) }
 
 // take commits, on the attempt's base, what has changed in the checkout since its unit was handed out.
 // It fails where that cannot be told from the owner's own changes.
 func take(t *tick.Tick, open *state.Attempt) (string, error) {
-	run, repo := t.Run.State(), t.Slot.Repo
+	run := t.Run.State()
+	repo := t.Slot.Repo.Unheld()
 	message := live.CommitMessage(run, run.Unit(open.Unit).Spec)
 	changes, err := sessionChanges(t)
 	if err != nil {
@@ -82,8 +84,7 @@ func (e entangled) Unwrap() error { return e.error }
 // sessionChanges leaves out the plan and the settings. In their own checkout, those are the owner's to edit.
 func sessionChanges(t *tick.Tick) (work state.Work, err error) {
 	repo := t.Slot.Repo
-	work.Base = t.Run.State().Here.Before
-	if work.Commit, err = repo.Working(work.Base, guards.IsSecretFile); err != nil {
+	if work, err = sessionEdits(t); err != nil {
 		return work, err
 	}
 	diff, err := repo.Diff(work)
@@ -108,15 +109,21 @@ func sessionChanges(t *tick.Tick) (work state.Work, err error) {
 	return repo.Between(work.Base, tree, "The session's work\n")
 }
 
-// Merge moves the owner's branch from head to the tip, where the checkout's files hold the run's work already.
-func Merge(r *live.Run, repo *git.Repo, head string) error {
-	run := r.State()
-	if _, err := bring(repo, run, run.Tip, ""); err != nil {
-		return err
+// sessionEdits leaves out what git did to the checkout while the unit was in hand.
+func sessionEdits(t *tick.Tick) (state.Work, error) {
+	here := t.Run.State().Here
+	if !knowsBefore(t) {
+		cause := hint.Errorf("git has dropped the record of the checkout's files before this unit")
+		return state.Work{}, entangled{cause.Then("put the unit's changes aside, run `oac-guard next`, and make them again")}
 	}
-	here := state.Here{Building: run.Here.Building, Session: run.Here.Session, Shown: state.Work{Base: run.Tip, Commit: run.Tip}}
-	if err := r.Record(live.Events(state.Event{HereChanged: &here})); err != nil {
-		return err
+	now, err := t.Slot.Repo.Working(here.Before, guards.IsSecretFile)
+	if err != nil {
+		return state.Work{}, err
 	}
-	return repo.Advance(head, run.Tip)
+	edits, mixed, err := t.Slot.Repo.Edits(state.Work{Base: here.Before, Commit: now}, here.Head)
+	if err == nil && len(mixed) > 0 {
+		cause := hint.Errorf("the checkout moved to another commit, and in %s your change cannot be told from that", mixed[0])
+		return edits, entangled{cause.Then("have the user switch back, or run `oac-guard submit --blocked \"the reason\"`")}
+	}
+	return edits, err
 }

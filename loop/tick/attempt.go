@@ -206,6 +206,9 @@ func (t *Tick) Keep(attempt int, unit, suffix string, work state.Work) error {
 	if !work.Changed() {
 		return nil
 	}
-	name := fmt.Sprintf("%d-%s%s", attempt, git.RefSafe(unit), suffix)
-	return t.Slot.Repo.Keep(git.RunRef(t.Run.Journal.ID(), name), work.Commit)
+	return t.Slot.Repo.Keep(t.attemptRef(attempt, unit)+suffix, work.Commit)
+}
+
+func (t *Tick) attemptRef(attempt int, unit string) string {
+	return git.RunRef(t.Run.Journal.ID(), fmt.Sprintf("%d-%s", attempt, git.RefSafe(unit)))
 }

@@ -68,6 +68,7 @@ func (a *Attempt) CallBuilder(ctx context.Context) error {
 
 func (a *Attempt) readyWorkspace(ctx context.Context, work state.Work) error {
 	workspace := a.Tick.Slot.Work
+	workspace.MarkIdle()
 	err := a.Tick.Gate.SetUp(ctx, workspace, work.Commit)
 	// The unit's own earlier work may be why the set-up fails, and only the builder can mend that.
 	_, setupFailed := errors.AsType[*gate.SetupError](err)
@@ -98,11 +99,7 @@ func (t *Tick) snapshot(call state.Call, unit state.Spec) (git.Snapshot, error) 
 	if !t.Slot.Work.Exists() {
 		return git.Snapshot{}, nil
 	}
-	left, err := t.Slot.Work.Snapshot(call.Base, live.CommitMessage(t.state(), unit))
-	if err != nil {
-		return left, err
-	}
-	return left, t.Keep(call.Attempt, unit.ID, "", state.Work{Base: call.Base, Commit: left.Commit})
+	return t.Slot.Work.Snapshot(call.Base, live.CommitMessage(t.state(), unit), t.attemptRef(call.Attempt, unit.ID))
 }
 
 // eventsOf ends the call, and the builder's part of the node if the agent had its chance.

@@ -96,9 +96,5 @@ func (t *Tick) moveBranches() error {
 	if !t.Approved.Config.AutoMerge {
 		return nil
 	}
-	run, repo := t.state(), t.Run.Repo()
-	if _, branch, err := repo.Head(); err == nil && branch == run.From && branch != "" {
-		_ = repo.Merge(run.Tip, "Merge "+run.Branch, "--ff-only") // Whatever stands in the way is left to the owner's `merge`.
-	}
-	return nil
+	return t.autoMerge()
 }

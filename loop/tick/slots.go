@@ -8,6 +8,7 @@ import (
 	"oac-guard/loop/agent"
 	"oac-guard/loop/approval"
 	"oac-guard/loop/gate"
+	"oac-guard/loop/git"
 	"oac-guard/loop/live"
 	"oac-guard/loop/panel"
 	"oac-guard/loop/slot"
@@ -28,6 +29,7 @@ func InSlot(run *live.Run, number int, work func(*Tick) error) (taken bool, err 
 	if s == nil {
 		return false, takeErr
 	}
+	s.Repo.Holder = git.HolderRef(run.Journal.ID(), number)
 	t := &Tick{Run: run, Slot: s}
 	if err := t.loadApproved(); err != nil {
 		return true, err

@@ -1,7 +1,6 @@
 package upkeep
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,29 +30,45 @@ type Litter struct {
 }
 
 // Survey lists what is old enough. A live run, or one whose state cannot be trusted, never is.
-func Survey(ages Ages, now time.Time) (all []Litter) {
+func Survey(ages Ages, now time.Time) []Litter {
+	var all []Litter
 	for _, file := range hooks.Stale(now.Add(-ages.Sessions)) {
 		all = append(all, Litter{Kind: "session", Path: file})
 	}
-	key, _ := home.ReadKey(home.State())     // Without it no run can be trusted.
-	runs, _ := os.ReadDir(journal.RunsDir()) // There are none before the first.
-	for _, folder := range runs {
-		if j, err := journal.Peek(folder.Name(), key); err == nil && j.Run.Phase.Ended() && len(j.Run.Calls) == 0 && j.Run.Updated.Before(now.Add(-ages.Runs)) {
-			all = append(all, Litter{Kind: "run", Path: j.Dir, run: j})
+	all = append(all, runsEndedBefore(now.Add(-ages.Runs))...)
+	all = append(all, entriesOlderThan(now.Add(-ages.Docs), "docs", filepath.Join(home.Cache(), "docs"), "")...)
+	// A review that was killed leaves its checkout behind, which holds no work.
+	reviewAge := max(ages.Sessions, 24*time.Hour)
+	return append(all, entriesOlderThan(now.Add(-reviewAge), "review", slot.RunDir(""), oneshot.FolderPrefix)...)
+}
+
+func runsEndedBefore(limit time.Time) []Litter {
+	key, _ := home.ReadKey(home.State())        // Without it no run can be trusted.
+	folders, _ := os.ReadDir(journal.RunsDir()) // There are none before the first.
+	var runs []Litter
+	for _, folder := range folders {
+		j, err := journal.Peek(folder.Name(), key)
+		if err != nil {
+			continue
+		}
+		isOver := j.Run.Phase.Ended() && len(j.Run.Calls) == 0
+		if isOver && j.Run.Updated.Before(limit) {
+			runs = append(runs, Litter{Kind: "run", Path: j.Dir, run: j})
 		}
 	}
-	older := func(kind, dir, prefix string, age time.Duration) {
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), prefix) && info.ModTime().Before(now.Add(-age)) {
-				all = append(all, Litter{Kind: kind, Path: filepath.Join(dir, entry.Name())})
-			}
+	return runs
+}
+
+func entriesOlderThan(limit time.Time, kind, dir, prefix string) []Litter {
+	entries, _ := os.ReadDir(dir) // A folder that is missing has no litter.
+	var old []Litter
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err == nil && strings.HasPrefix(entry.Name(), prefix) && info.ModTime().Before(limit) {
+			old = append(old, Litter{Kind: kind, Path: filepath.Join(dir, entry.Name())})
 		}
 	}
-	older("docs", filepath.Join(home.Cache(), "docs"), "", ages.Docs)
-	// One that was killed leaves its checkout behind, which holds no work.
-	older("review", slot.RunDir(""), oneshot.FolderPrefix, max(ages.Sessions, 24*time.Hour))
-	return all
+	return old
 }
 
 // Remove deletes the litter. A run's refs stay, and first get whatever only its workspaces hold.
@@ -61,29 +76,49 @@ func (l *Litter) Remove() error {
 	if l.run == nil {
 		return git.RemoveTree(l.Path)
 	}
-	id := l.run.ID()
-	checkout, lost := home.FindCheckout(l.run.Run.Root)
-	repo := &git.Repo{Checkout: checkout}
-	slots, _ := os.ReadDir(slot.RunDir(id)) // The owner may have removed them.
+	workspaces := slot.RunDir(l.run.ID())
+	slots, _ := os.ReadDir(workspaces) // The owner may have removed them.
 	for _, each := range slots {
-		work := repo.Folder(filepath.Join(slot.RunDir(id), each.Name(), "work"))
-		if _, err := os.Lstat(work.Dir); err != nil {
-			continue
-		}
-		err := lost
-		if err == nil {
-			repo.Author = repo.Identity()
-			err = work.Rescue(git.RunRef(id, "left-"+each.Name()), l.run.Run.Tip)
-		}
-		if err != nil {
-			l.Kept = fmt.Sprintf("%s may hold work that no ref does (%v); remove that folder yourself", work.Dir, err)
+		dir := filepath.Join(workspaces, each.Name())
+		if err := l.rescue(dir); err != nil {
+			l.Kept = fmt.Sprintf("%s may hold work that no ref does (%v); remove that folder yourself", dir, err)
 			return nil
 		}
 	}
-	if latest, err := journal.Open(checkout); lost == nil && err == nil && latest.ID() == id {
-		if err := journal.Release(checkout); err != nil {
-			return err
-		}
+	if err := l.freeCheckout(); err != nil {
+		return err
 	}
-	return errors.Join(git.RemoveTree(slot.RunDir(id)), schedule.Withdraw(l.Path), git.RemoveTree(l.Path))
+	if err := schedule.Withdraw(l.Path); err != nil {
+		return err
+	}
+	if err := git.RemoveTree(workspaces); err != nil {
+		return err
+	}
+	return git.RemoveTree(l.Path)
+}
+
+func (l *Litter) rescue(slotDir string) error {
+	checkout, lost := home.FindCheckout(l.run.Run.Root)
+	repo := &git.Repo{Checkout: checkout}
+	work := repo.Folder(filepath.Join(slotDir, "work"))
+	if !work.MayHoldWork() {
+		return nil
+	}
+	if lost != nil {
+		return lost
+	}
+	repo.Author = repo.Identity()
+	return work.Rescue(git.RunRef(l.run.ID(), "left-"+filepath.Base(slotDir)), l.run.Run.Tip)
+}
+
+// freeCheckout has the checkout forget the run, if that is its latest.
+func (l *Litter) freeCheckout() error {
+	checkout, err := home.FindCheckout(l.run.Run.Root)
+	if err != nil {
+		return nil
+	}
+	if latest, err := journal.Open(checkout); err != nil || latest.ID() != l.run.ID() {
+		return nil
+	}
+	return journal.Release(checkout)
 }
