@@ -61,7 +61,7 @@ func Proposal(w io.Writer, p *approval.Proposal) {
 	if p.Here {
 		fate = "this session edits your checkout, and only its changes are committed there"
 	} else if p.Config.AutoMerge {
-		fate = "each proven unit is also merged into your branch, when that is a clean fast-forward"
+		fate = "each proven unit is also merged into your branch, while that has not moved on by itself"
 	}
 	s.row("Branch", fmt.Sprintf("%s, from %s; %s", p.Branch, from, fate))
 	s.terms(p.Draft)
