@@ -7,14 +7,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"oac-guard/guards"
 	"oac-guard/loop/approval"
 	"oac-guard/loop/oneshot"
 	"oac-guard/loop/report"
 	"oac-guard/loop/team"
+	"oac-guard/state/config"
 	"oac-guard/state/flow"
 	"oac-guard/state/hint"
 	"oac-guard/state/home"
@@ -43,16 +46,31 @@ func checkPlan(c *cli.Context) error {
 }
 
 func describePlan(c *cli.Context, source plan.Source) error {
-	p, err := plan.Parse(source, rootOrNone(c))
+	// The command is over in a moment, and on a huge plan the collector would take a third of it.
+	debug.SetGCPercent(800)
+	root := rootOrNone(c)
+	p, err := plan.Parse(source, root)
 	if err != nil {
 		return err
 	}
-	if p.NoteMissingPrograms(approval.Installed); c.Bool("json") {
+	p.NoteMissingPrograms(approval.Installed)
+	p.NoteDeadGlobs(plan.Globs{Root: root, Protect: protectedIn(root), Covers: guards.Covers})
+	if c.Bool("json") {
 		return printJSON(report.DescribePlan(p))
 	}
 	out := bufio.NewWriter(os.Stdout)
 	report.PlanCheck(out, source.Name, p)
 	return out.Flush()
+}
+
+// protectedIn gives the config's globs. A config that cannot be read is for `start` to report.
+func protectedIn(root string) []string {
+	files, err := config.Read(root)
+	if err != nil {
+		return nil
+	}
+	settings, _ := files.Parse()
+	return settings.Protect
 }
 
 func newPlan(c *cli.Context) error {

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"oac-guard/guards"
 	"oac-guard/loop/standards"
 	"oac-guard/loop/team"
 	"oac-guard/state"
@@ -66,6 +67,7 @@ func NewDraft(root, path string, source plan.Source, choices Choices, now time.T
 		return nil, err
 	}
 	d.Plan.NoteMissingPrograms(Installed)
+	d.Plan.NoteDeadGlobs(plan.Globs{Root: root, Protect: d.Config.Protect, Covers: guards.Covers})
 	if d.Team, err = team.Assemble(root, d.Config, d.Plan.Units); err != nil {
 		return nil, err
 	}

@@ -46,10 +46,16 @@ func (p *page) section(title, body string) {
 }
 
 func (p *page) task(t Task) {
-	p.section("The plan's goal", clip(strings.TrimSpace(t.Plan.Title+"\n\n"+t.Plan.Goal), maxGoal))
+	p.section("The plan's goal", plan.Excerpt(t.Plan.Title+"\n\n"+t.Plan.Goal, maxGoal))
 	p.section("This part of the plan", t.Unit.Section)
 	p.section("The unit: "+t.Unit.ID, t.Unit.Text)
 	p.section("The owner has added", bullets("%s", t.Steering))
+}
+
+// restOfPlan comes last, since a host cuts a long brief's end after a compaction.
+func (p *page) restOfPlan(t Task) {
+	p.section("What the whole plan must meet; this unit answers only for its own part", t.Plan.Criteria)
+	p.section("More from the plan, as context", t.Plan.Background)
 }
 
 // standards quotes the best pages as far as there is room, and names the next few.

@@ -59,6 +59,7 @@ func (b Build) String() string {
 	p.section("Known from earlier work", bullets("%s", b.Memory))
 	p.section("Also of use", strings.Join(b.Extra, "\n\n"))
 	p.standards(b.Standards)
+	p.restOfPlan(b.Task)
 	return p.String()
 }
 

@@ -52,6 +52,7 @@ func (r Review) String() string {
 		p.section("The new changes", r.Since.String())
 	}
 	p.standards(r.Standards)
+	p.restOfPlan(r.Task)
 	switch {
 	case r.WholePath != "":
 		p.section("What to judge", "There is no diff. Read the code at `"+r.WholePath+"` as it stands.")

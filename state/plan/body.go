@@ -1,209 +1,153 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"oac-guard/state/plan/command"
+	"oac-guard/state/plan/layout"
 	"oac-guard/state/plan/outline"
 )
 
-// subLines are the settings of the native format, which any Markdown dialect may use.
-var subLines = []string{"verify", "verify-once", "eval", "after", "touch", "freeze", "flow", "role", "tests", "expect", "manual"}
+// body reads the lines below a unit's first: its sub-lines, steps, criteria and commands.
+type body struct {
+	*reading
+	entry *entry
+	page  *layout.Page
+	// isProse is set for a plan that was not written for oac-guard.
+	isProse bool
+	// label is the meaning of a key with no value, whose values are the lines below labelLine.
+	label     string
+	labelLine *outline.Line
+}
 
-// keyOf gives the meaning of a line's key, or "".
-func keyOf(key string) string {
-	switch key = strings.ToLower(key); key {
-	case "verify once", "verify_once":
-		return "verify-once"
-	case "verification", "validate", "validation":
-		return "verify"
-	case "depends on", "depends", "dependencies", "blocked by":
-		return "depends"
-	case "acceptance criteria", "acceptance", "success criteria", "done when":
-		return "criteria"
-	case "modify", "context", "read first", "files to modify", "files read only":
-		return "context"
-	case "must not do", "must not", "constraints", "references", "recommended agent profile", "blocks", "commit":
-		return "aside"
-	case "run", "expected", "what to do", "files", "qa scenarios", "parallelization":
-		return key
+// readText reads a piece of Markdown that a plan with a schema has for a unit.
+func (r *reading) readText(e *entry, text string, isProse bool) error {
+	doc, limit := outline.Parse(text)
+	if limit != nil {
+		return nil // Past a limit it is only text.
 	}
-	if slices.Contains(subLines, key) {
-		return key
+	b := body{reading: r, entry: e, page: layout.NewPage(doc), isProse: isProse}
+	return b.read(0, len(doc.Lines))
+}
+
+func (b *body) read(start, end int) error {
+	lines := b.page.Lines[:end]
+	for i := start; i < end; {
+		line := &lines[i]
+		if b.label != "" && b.leavesLabel(line) {
+			b.label = ""
+		}
+		count := 1
+		switch {
+		case line.Kind == outline.Code:
+			count = b.readBlock(lines[i:])
+		case line.Kind == outline.Heading:
+			b.label = meaningOf(strings.TrimRight(line.Text, ":"))
+			b.labelLine = line
+		case line.Speaks():
+			var err error
+			if count, err = b.readLine(lines[i:], b.page.RoleAt[i]); err != nil {
+				return err
+			}
+		}
+		i += count
+	}
+	return nil
+}
+
+func (b *body) leavesLabel(line *outline.Line) bool {
+	return b.labelLine.Kind != outline.Heading && layout.Leaves(b.labelLine, line)
+}
+
+// readLine reads the first of the lines, with those that carry it on, and gives their number.
+func (b *body) readLine(lines []outline.Line, role layout.Role) (count int, err error) {
+	line := &lines[0]
+	written, value := outline.CutKey(line.Text)
+	s := setting{key: meaningOf(written), written: written, value: value, line: line}
+	switch {
+	case s.key != "" && value == "":
+		b.label = s.key
+		b.labelLine = line
+		return 1, nil
+	case s.key == "run":
+		b.entry.words.Steps = append(b.entry.words.Steps, "run")
+		for _, span := range command.Spans(value) {
+			b.stepCommand(b.entry, span.Code, expectation(lines[1:]))
+		}
+		return 1, nil
+	case s.key == "" || (b.label == "aside" && s.key != "depends"):
+		b.noteMisspelling(line, written)
+		s = setting{key: b.label, value: line.Text, line: line}
+	}
+	if b.isProse && s.written == "" {
+		s.key = b.keyInProse(s.key, role)
+	}
+	count = 1
+	for s.key != "" && count < len(lines) && lines[count].Continues() && !hasKey(lines[count].Text) {
+		s.value += " " + lines[count].Text
+		count++
+	}
+	return count, b.set(s)
+}
+
+// keyInProse gives the meaning of a line that has no key of its own, in a plan that was not written for oac-guard.
+func (b *body) keyInProse(label string, role layout.Role) string {
+	switch {
+	case b.entry.words.NamedChecks:
+		return "checking step"
+	case label == "verify" || role == layout.Checking || role == layout.Criteria:
+		return "check"
+	case role == layout.LeftOut || role == layout.Background:
+		return "aside"
+	case label == "criteria" || label == "context" || label == "aside":
+		return label
 	}
 	return ""
 }
 
-// cutKey reads `key: value`, in bold too, and with a remark in brackets after the key.
-func cutKey(text string) (key, value string, ok bool) {
-	const longest = 60
-	at := strings.IndexAny(text[:min(len(text), longest)], ":：")
-	if at < 0 {
-		return "", "", false
-	}
-	key, _, _ = strings.Cut(text[:at], "(")
-	value, _ = cutColon(text[at:])
-	if marks := strings.Count(text[:at], "*") + strings.Count(text[:at], "__"); marks%4 != 0 {
-		value = strings.TrimLeft(value, "*_")
-	}
-	return strings.Trim(key, emphasis), strings.TrimSpace(value), true
-}
-
-func isSubLine(text string) bool {
-	key, _, _ := cutKey(text)
-	return slices.Contains(subLines, keyOf(key))
-}
-
-// readBody reads the lines below a unit's first. With wraps, prose at the start is the rest of its title.
-func (m *markdown) readBody(e *entry, lines []outline.Line, wraps bool) error {
-	for ; wraps && len(lines) > 0 && lines[0].Kind == outline.Prose && !lines[0].Opens && !isSubLine(lines[0].Text); lines = lines[1:] {
-		if len(e.words.Lead) < maxGoal {
-			e.words.Lead += "\n" + lines[0].Text
-		}
-	}
-	// label is a key with no value, whose values are the lines below it.
-	var label string
-	var labelled outline.Line
-	for i := 0; i < len(lines); i++ {
-		line := lines[i]
-		written, value, keyed := cutKey(line.Text)
-		key := keyOf(written)
-		if line.Kind != outline.Code && line.Indent <= labelled.Indent && (labelled.Kind == outline.Item || line.Kind != outline.Item && line.Opens) {
-			label = ""
-		}
-		switch {
-		case line.Kind == outline.Code && (label == "verify" || label == "verify-once"):
-			end := blockEnd(lines[i:])
-			for _, text := range m.commands.Script(textsOf(lines[i : i+end])) {
-				m.take(e, m.commands.Read(m.atHome(e, text)), label == "verify-once")
-			}
-			i += end - 1
-		case line.Kind == outline.Code:
-			i += m.block(e, lines[i:]) - 1
-		case line.Kind > outline.Code:
-		case line.Kind == outline.Heading:
-			label, labelled = keyOf(line.Text), outline.Line{Indent: -1}
-		case keyed && value == "" && key != "":
-			label, labelled = key, line
-		case key == "run":
-			e.words.Steps = append(e.words.Steps, "run")
-			for _, span := range command.Spans(value) {
-				m.stepCommand(e, span.Code, expectation(lines[i+1:]))
-			}
-		default:
-			if key == "" || label == "aside" && key != "depends" {
-				m.noteMisspelling(e, line, written)
-				key, value = label, line.Text
-			}
-			for ; key != "" && i+1 < len(lines) && lines[i+1].Kind == outline.Prose && !lines[i+1].Opens && !hasKey(lines[i+1].Text); i++ {
-				value += " " + lines[i+1].Text
-			}
-			if err := m.set(e, key, value, line); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 func hasKey(text string) bool {
-	key, _, _ := cutKey(text)
-	return keyOf(key) != ""
+	key, _ := outline.CutKey(text)
+	return meaningOf(key) != ""
 }
 
-func (m *markdown) set(e *entry, key, value string, line outline.Line) error {
-	word := strings.ToLower(strings.Trim(value, emphasis+"."))
-	switch key {
-	case "verify", "verify-once":
-		if line.Box.Exists() {
-			e.words.Steps = append(e.words.Steps, "verify")
-		}
-		m.verifyLine(e, value, key == "verify-once")
-	case "eval":
-		add(&e.Eval, value)
-	case "criteria":
-		m.criterion(e, value)
-	case "after":
-		e.waitsFor, e.waitLine = append(slices.Clip(e.waitsFor), splitIDs(value)...), line.Number
-	case "depends":
-		e.waitsFor, e.loose = append(slices.Clip(e.waitsFor), splitIDs(value)...), true
-	case "touch":
-		return m.globs(&e.Touch, value, line)
-	case "freeze":
-		return m.globs(&e.Freeze, value, line)
-	case "flow":
-		e.Flow = word
-	case "role":
-		e.Role = word
-	case "manual":
-		if e.stated = append(e.stated, key); word != "none" && word != "no" {
-			add(&e.Manual, value)
-		}
-	case "context":
-		for _, span := range command.Spans(value) {
-			file, _, _ := strings.Cut(span.Code, ":")
-			add(&e.Context, file)
-		}
-		for file := range strings.SplitSeq(value, ",") {
-			if file = strings.TrimSpace(file); strings.ContainsAny(file, "./") && !strings.ContainsAny(file, " `") {
-				add(&e.Context, file)
-			}
-		}
-	case "aside", "expected":
-	default:
-		switch setting := key + ": " + strings.ReplaceAll(word, " ", "-"); setting {
-		case "tests: may-change", "tests: fixed":
-			e.TestsMayChange, e.stated = setting == "tests: may-change", append(e.stated, key)
-		case "expect: red", "expect: green":
-			e.ExpectRed, e.stated = setting == "expect: red", append(e.stated, key)
-		default:
-			e.words.Steps = append(e.words.Steps, line.Text)
-		}
+// readBlock reads the code block at the start of the lines, and gives the number of its lines.
+func (b *body) readBlock(lines []outline.Line) int {
+	isProof := b.label == "verify" || b.label == "verify-once"
+	if !isProof || b.isProse {
+		return b.shellBlock(b.entry, lines)
 	}
-	return nil
-}
-
-func (m *markdown) globs(list *[]string, value string, line outline.Line) error {
-	depth := 0
-	for _, glob := range strings.FieldsFunc(value, func(r rune) bool {
-		switch r {
-		case '{':
-			depth++
-		case '}':
-			depth--
-		}
-		return r <= ' ' || r == '`' || depth == 0 && (r == ',' || r == ';')
-	}) {
-		if !doublestar.ValidatePattern(glob) {
-			return m.errorf(0, line.Number, "%q is not a valid glob", glob).Then("close its brackets and braces")
-		}
-		add(list, glob)
+	end := blockEnd(lines)
+	for _, text := range b.commands.Script(textsOf(lines[:end])) {
+		b.take(b.entry, b.commands.Read(b.atHome(b.entry, text)), b.label == "verify-once")
 	}
-	return nil
+	return end
 }
 
-// noteMisspelling tells of a key that is one slip away from a sub-line's, since a verify that never runs is a silent loss.
-func (m *markdown) noteMisspelling(e *entry, line outline.Line, key string) {
-	for _, meant := range []string{"verify", "verify-once", "after", "touch", "freeze", "expect", "manual"} {
-		if key = strings.ToLower(key); key != meant && oneSlip(key, meant) {
-			m.note(NoteUnknownKey, &entry{Unit: Unit{ID: e.ID, Line: line.Number}}, fmt.Sprintf("`%s:` is only text; did you mean `%s:`?", key, meant))
+// readOnlyChecks takes the tests, linters and builds that a section such as "Verification" names, and nothing else.
+func (b *body) readOnlyChecks(start, end int) {
+	lines := b.page.Lines[:end]
+	for i := start; i < end; i++ {
+		b.entry.Line = lines[i].Number
+		switch lines[i].Kind {
+		case outline.Code:
+			i += b.shellBlock(b.entry, lines[i:]) - 1
+		case outline.Item, outline.Prose:
+			b.checkersIn(b.entry, lines[i].Text)
 		}
 	}
 }
 
-// oneSlip reports whether two words differ by one letter, or by two that changed places.
-func oneSlip(a, b string) bool {
-	for a != "" && b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
+// shellBlock takes the tests, linters and builds of a shell block, and gives the number of its lines.
+func (r *reading) shellBlock(e *entry, lines []outline.Line) int {
+	end := blockEnd(lines)
+	if e.Done || !slices.Contains([]string{"bash", "sh", "shell", "zsh", "console"}, lines[0].Language) {
+		return end
 	}
-	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
+	for _, text := range r.commands.Script(textsOf(lines[:end])) {
+		r.stepCommand(e, text, expectation(lines[end:]))
 	}
-	return len(a) <= 1 && len(b) <= 1 || len(a) == 2 && b == a[1:]+a[:1]
+	return end
 }
 
 func blockEnd(lines []outline.Line) int {
@@ -222,23 +166,14 @@ func textsOf(lines []outline.Line) (texts []string) {
 	return texts
 }
 
-// block takes the tests, linters and builds of a shell block, and gives the number of its lines.
-func (m *markdown) block(e *entry, lines []outline.Line) int {
-	end := blockEnd(lines)
-	if language := lines[0].Language; !e.Done && slices.Contains([]string{"bash", "sh", "shell", "zsh", "console"}, language) {
-		for _, text := range m.commands.Script(textsOf(lines[:end])) {
-			m.stepCommand(e, text, expectation(lines[end:]))
-		}
-	}
-	return end
-}
-
 // expectation is what the line after a command says should happen.
 func expectation(after []outline.Line) string {
-	if len(after) > 0 {
-		if key, value, _ := cutKey(after[0].Text); keyOf(key) == "expected" {
-			return value
-		}
+	if len(after) == 0 {
+		return ""
 	}
-	return ""
+	key, value := outline.CutKey(after[0].Text)
+	if meaningOf(key) != "expected" {
+		return ""
+	}
+	return value
 }

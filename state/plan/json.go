@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"oac-guard/state/plan/outline"
 )
 
 // jsonDialect says which value marks a unit as done. The other keys are read alike in all.
@@ -20,23 +17,36 @@ type jsonDialect struct{ name, doneKey, doneValue string }
 var (
 	ralph      = jsonDialect{"ralph-prd", "passes", "true"}
 	taskMaster = jsonDialect{"taskmaster", "status", `"done"`}
-	subtasks   = jsonDialect{"oac", "status", `"completed"`}
-	epics      = jsonDialect{"custom-agents", "status", `"done"`}
 )
 
-// document is one of the source's files, with a line counter that only moves forwards.
-type document struct {
-	gjson.Result
+// proseKeys hold what a task's builder has to read.
+var proseKeys = []string{
+	"description", "objective", "details", "design", "steps", "deliverables", "reference_files",
+	"acceptanceCriteria", "acceptance_criteria", "testStrategy", "notes",
+}
+
+// jsonFile is one of the source's files, with a line counter that only moves forwards.
+type jsonFile struct {
+	root                gjson.Result
 	file, counted, line int
 }
 
-func (r *reading) document(file int) (*document, error) {
-	text := r.texts[file]
-	var whole json.RawMessage
-	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), &whole)); ok {
-		return nil, r.errorf(file, 1+strings.Count(text[:max(bad.Offset-1, 0)], "\n"), "this is not valid JSON: %w", bad).Then("correct that line")
+func (r *reading) jsonFile(file int) (*jsonFile, error) {
+	if err := r.checkJSON(file, 1, r.texts[file]); err != nil {
+		return nil, err
 	}
-	return &document{Result: gjson.Parse(text), file: file, line: 1}, nil
+	return &jsonFile{root: gjson.Parse(r.texts[file]), file: file, line: 1}, nil
+}
+
+// checkJSON refuses a text that is not JSON. It starts on the given line of the file.
+func (r *reading) checkJSON(file, line int, text string) error {
+	var whole json.RawMessage
+	bad, isBad := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), &whole))
+	if !isBad {
+		return nil
+	}
+	line += strings.Count(text[:max(bad.Offset-1, 0)], "\n")
+	return r.errorf(file, line, "this is not valid JSON: %w", bad).Then("correct that line")
 }
 
 // first is the value of the first of the keys that the object has.
@@ -59,27 +69,24 @@ func texts(value gjson.Result) (all []string) {
 	return all
 }
 
-func (r *reading) readJSON() error {
-	doc, err := r.document(0)
+func isJSON(r *reading) bool { return r.hasExtension(".json") }
+
+// readJSON reads ralph's prd.json and Task Master's tasks.json.
+func readJSON(r *reading) error {
+	doc, err := r.jsonFile(0)
 	if err != nil {
 		return err
 	}
-	r.Title, r.Goal = first(doc.Result, "project", "name").String(), doc.Get("description").String()
-	dialect, list := ralph, first(doc.Result, "userStories", "stories")
-	switch {
-	case doc.IsArray():
-		list = doc.Result
-	case !list.Exists():
-		if dialect, list = taskMaster, first(doc.Result, "tasks", "master.tasks"); list.Get("#").Int() == 0 {
-			if list, err = r.onlyTag(doc); err != nil {
-				return err
-			}
-		}
+	r.Title = first(doc.root, "project", "name").String()
+	r.Goal = doc.root.Get("description").String()
+	dialect, list, err := r.taskList(doc.root)
+	if err != nil {
+		return err
 	}
 	if list.Get("0.passes").Exists() {
 		dialect = ralph
 	} else if list.Get("0.complete").Exists() {
-		dialect.doneKey, dialect.doneValue = "complete", "true"
+		dialect = jsonDialect{dialect.name, "complete", "true"}
 	}
 	ranks := map[*entry]float64{}
 	for _, object := range list.ForEach {
@@ -94,62 +101,64 @@ func (r *reading) readJSON() error {
 	return nil
 }
 
+func (r *reading) taskList(root gjson.Result) (jsonDialect, gjson.Result, error) {
+	if root.IsArray() {
+		return ralph, root, nil
+	}
+	if stories := first(root, "userStories", "stories"); stories.Exists() {
+		return ralph, stories, nil
+	}
+	if tasks := first(root, "tasks", "master.tasks"); tasks.Get("#").Int() > 0 {
+		return taskMaster, tasks, nil
+	}
+	tasks, err := r.onlyTag(root)
+	return taskMaster, tasks, err
+}
+
 // onlyTag finds Task Master's list under a tag of another name than master.
-func (r *reading) onlyTag(doc *document) (list gjson.Result, err error) {
+func (r *reading) onlyTag(root gjson.Result) (list gjson.Result, err error) {
 	var tags []string
-	for tag, value := range doc.ForEach {
+	for tag, value := range root.ForEach {
 		if tasks := value.Get("tasks"); tasks.Get("#").Int() > 0 {
-			tags, list = append(tags, tag.Str), tasks
+			tags = append(tags, tag.Str)
+			list = tasks
 		}
 	}
 	switch len(tags) {
 	case 0:
-		return list, r.errorf(0, 1, `the plan has no units: it lists neither "userStories" nor "tasks"`).Then("for task.json, a subtask or an epic, name its folder")
+		return list, r.errorf(0, 1, `the plan has no units: it lists neither "userStories" nor "tasks"`).
+			Then("for task.json, a subtask or an epic, name its folder")
 	case 1:
 		return list, nil
 	}
-	return list, r.errorf(0, 1, "there are tasks under the tags %s, and none under master", strings.Join(tags, ", ")).Then("copy one tag into a file of its own")
+	return list, r.errorf(0, 1, "there are tasks under the tags %s, and none under master", strings.Join(tags, ", ")).
+		Then("copy one tag into a file of its own")
 }
 
-func (r *reading) jsonUnit(dialect jsonDialect, doc *document, object gjson.Result) (*entry, error) {
+func (r *reading) jsonUnit(dialect jsonDialect, doc *jsonFile, object gjson.Result) (*entry, error) {
 	r.Dialect = dialect.name
 	doc.line += strings.Count(r.texts[doc.file][doc.counted:object.Index], "\n")
 	doc.counted = object.Index
 	e := &entry{Unit: Unit{
-		ID: cmp.Or(first(object, "seq", "id").String(), strconv.Itoa(len(r.entries)+1)), File: r.fileName(doc.file), Line: doc.line,
-		Title: first(object, "title", "name", "description").String(), Context: texts(object.Get("context_files")),
+		ID:    cmp.Or(first(object, "seq", "id").String(), strconv.Itoa(len(r.entries)+1)),
+		Title: first(object, "title", "name", "description").String(),
+		File:  r.fileName(doc.file), Line: doc.line,
+		Context:  texts(object.Get("context_files")),
+		Parallel: object.Get("parallel").Bool(),
 	}}
 	if !object.IsObject() || e.Title == "" {
 		return nil, r.errorAt(e, "this unit has neither a title nor a description").Then(`add "title"`)
 	}
-	mark := object.Get(dialect.doneKey)
-	status := strings.ToLower(mark.String())
-	e.Done = status == "true" || status == "done" || status == "completed"
-	e.Optional = status == "cancelled" || status == "deferred"
-	e.Parallel = object.Get("parallel").Bool()
-	e.markJSON(dialect, doc.file, object)
-	if after := first(object, "dependsOn", "depends_on", "dependencies"); after.Exists() {
-		e.waitsFor = append([]string{"none"}, texts(after)...)
-	}
-	e.words.Lead, e.words.Steps = e.Title, texts(object.Get("steps"))
+	e.setStatus(object.Get(dialect.doneKey).String())
+	e.words.Lead = e.Title
 	e.words.LeadIsStep = true
-	var text strings.Builder
-	text.WriteString(e.Title)
-	for key, value := range object.ForEach {
-		if prose := slices.Contains(proseKeys, key.Str) && value.String() != e.Title && len(texts(value)) > 0; prose {
-			text.WriteString("\n\n" + key.Str + ":\n- " + strings.Join(texts(value), "\n- "))
-		}
+	e.words.Steps = texts(object.Get("steps"))
+	e.Text = e.Title + proseOf(object, e.Title)
+	e.markJSON(dialect, doc.file, object)
+	r.readSubtaskList(e, dialect, doc.file, object.Get("subtasks"))
+	if names := first(object, "dependsOn", "depends_on", "dependencies"); names.Exists() {
+		e.waitsFor = after(texts(names), stated)
 	}
-	for _, subtask := range object.Get("subtasks").ForEach {
-		box := "\n- [ ] "
-		if subtask.Get("status").Str == "done" {
-			box = "\n- [x] "
-		} else if subtask.Get("status").Str != "cancelled" {
-			e.markJSON(dialect, doc.file, subtask)
-		}
-		text.WriteString(box + strings.Join(texts(subtask.Get("[title,description,details,testStrategy]")), ". "))
-	}
-	e.Text = text.String()
 	for _, criterion := range texts(first(object, "acceptanceCriteria", "acceptance_criteria", "testStrategy")) {
 		r.criterion(e, criterion)
 	}
@@ -160,8 +169,40 @@ func (r *reading) jsonUnit(dialect jsonDialect, doc *document, object gjson.Resu
 	return e, nil
 }
 
-var proseKeys = []string{"description", "objective", "details", "steps", "deliverables", "reference_files", "acceptanceCriteria",
-	"acceptance_criteria", "testStrategy", "notes"}
+func proseOf(object gjson.Result, title string) string {
+	var text strings.Builder
+	for key, value := range object.ForEach {
+		if !slices.Contains(proseKeys, key.Str) || value.String() == title {
+			continue
+		}
+		if items := texts(value); len(items) > 0 {
+			text.WriteString("\n\n" + key.Str + ":\n- " + strings.Join(items, "\n- "))
+		}
+	}
+	return text.String()
+}
+
+// readSubtaskList adds Task Master's subtasks to their task's text. Open ones under a done task are only reported,
+// since that tool closes a task's subtasks with it.
+func (r *reading) readSubtaskList(e *entry, dialect jsonDialect, file int, subtasks gjson.Result) {
+	var text strings.Builder
+	open := 0
+	for _, subtask := range subtasks.ForEach {
+		box := "\n- [ ] "
+		switch statusOf(subtask.Get("status").Str) {
+		case statusDone:
+			box = "\n- [x] "
+		case statusOpen:
+			open++
+			e.markJSON(dialect, file, subtask)
+		}
+		text.WriteString(box + strings.Join(texts(subtask.Get("[title,description,details,testStrategy]")), ". "))
+	}
+	e.Text += text.String()
+	if e.Done && open > 0 {
+		r.note(NoteOpenWork, e, e.ID+" is done, so it is not run, though it has open subtasks; set it to pending to have them built")
+	}
+}
 
 func (e *entry) markJSON(dialect jsonDialect, file int, object gjson.Result) {
 	switch mark := object.Get(dialect.doneKey); {
@@ -171,69 +212,4 @@ func (e *entry) markJSON(dialect jsonDialect, file int, object gjson.Result) {
 	case object.IsObject() && len(object.Map()) > 0:
 		e.marks = append(e.marks, edit{file, object.Index + 1, object.Index + 1, `"` + dialect.doneKey + `": ` + dialect.doneValue + ","})
 	}
-}
-
-// readSubtasks reads a task folder of OpenAgentsControl.
-func (r *reading) readSubtasks() error {
-	var shared []string
-	for i, file := range r.source.Files {
-		doc, err := r.document(i)
-		if err != nil {
-			return err
-		}
-		if file.Path == "task.json" {
-			r.Title, shared = doc.Get("name").String(), texts(doc.Get("context_files"))
-			r.Goal = strings.Join(slices.Concat(texts(doc.Get("objective")), texts(doc.Get("exit_criteria"))), "\n- ")
-			continue
-		}
-		e, err := r.jsonUnit(subtasks, doc, doc.Result)
-		if err != nil {
-			return err
-		}
-		add(&e.Context, shared...)
-	}
-	return nil
-}
-
-// readEpics reads the .tasks folder of custom-agents, where a task's text is a Markdown file beside its JSON.
-func (r *reading) readEpics() error {
-	places, dropped := map[string]int{}, map[string]bool{}
-	for i, file := range r.source.Files {
-		places[file.Path] = i
-	}
-	for i, file := range r.source.Files {
-		if path.Ext(file.Path) != ".json" {
-			continue
-		}
-		doc, err := r.document(i)
-		if err != nil {
-			return err
-		}
-		if id := doc.Get("id").Str; strings.HasPrefix(file.Path, "epics/") {
-			dropped[id] = doc.Get("status").Str == "cancelled"
-			if r.Title = cmp.Or(r.Title, doc.Get("title").Str); places["specs/"+id+".md"] > 0 {
-				r.Goal = clip(strings.TrimSpace(r.Goal+"\n"+r.texts[places["specs/"+id+".md"]]), maxGoal)
-			}
-			continue
-		}
-		e, err := r.jsonUnit(epics, doc, doc.Result)
-		if err != nil {
-			return err
-		}
-		e.Optional = e.Optional || dropped[doc.Get("epic_id").Str]
-		if spec := places[strings.TrimSuffix(file.Path, "json")+"md"]; spec > 0 {
-			e.Text += "\n\n" + r.texts[spec]
-			body, _ := outline.Parse(r.texts[spec]) // Past a limit it is only text.
-			if err := (&markdown{reading: r}).readBody(e, body.Lines, false); err != nil {
-				return err
-			}
-		}
-	}
-	// By name, task 10 would come before task 2.
-	slices.SortStableFunc(r.entries, func(a, b *entry) int {
-		epicA, numberA, _ := strings.Cut(a.ID, ".")
-		epicB, numberB, _ := strings.Cut(b.ID, ".")
-		return cmp.Or(cmp.Compare(len(epicA), len(epicB)), cmp.Compare(epicA, epicB), cmp.Compare(len(numberA), len(numberB)))
-	})
-	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"oac-guard/state/plan/matter"
 	"oac-guard/state/plan/outline"
 )
 
@@ -22,26 +23,33 @@ func MarkDone(s Source, done map[string]bool) (Source, error) {
 	}
 	edits := map[int][]edit{}
 	for _, e := range r.entries {
+		if !done[e.ID] || e.Done {
+			continue
+		}
 		for _, mark := range e.marks {
-			if done[e.ID] && !e.Done {
-				edits[mark.file] = append(edits[mark.file], mark)
-			}
+			edits[mark.file] = append(edits[mark.file], mark)
 		}
 	}
 	s.Files = slices.Clone(s.Files)
 	for file, all := range edits {
-		slices.SortFunc(all, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
-		var ticked strings.Builder
-		at := 0
-		for _, e := range all {
-			ticked.WriteString(r.texts[file][at:e.start] + e.text)
-			at = e.end
-		}
-		if s.Files[file].Data, err = encodeLike(s.Files[file].Data, r.texts[file], ticked.String()+r.texts[file][at:]); err != nil {
+		data, err := encodeLike(s.Files[file].Data, r.texts[file], edited(r.texts[file], all))
+		if err != nil {
 			return Source{}, err
 		}
+		s.Files[file].Data = data
 	}
 	return s, nil
+}
+
+func edited(text string, edits []edit) string {
+	slices.SortFunc(edits, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
+	var result strings.Builder
+	at := 0
+	for _, e := range edits {
+		result.WriteString(text[at:e.start] + e.text)
+		at = e.end
+	}
+	return result.String() + text[at:]
 }
 
 // encodeLike saves a new text as the old one was saved.
@@ -52,7 +60,8 @@ func encodeLike(data []byte, old, text string) ([]byte, error) {
 	return unicode.UTF16(unicode.Endianness(data[0] == 0xff), unicode.UseBOM).NewEncoder().Bytes([]byte(text))
 }
 
-var jsonMarks = sync.OnceValue(func() *regexp.Regexp {
+// jsonMark matches `"status":"done",` in compact JSON.
+var jsonMark = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`"(?:passes|complete|started|status)":(?:"(?:[^"\\]|\\.)*"|[\w.+-]+),?`)
 })
 
@@ -60,10 +69,42 @@ var jsonMarks = sync.OnceValue(func() *regexp.Regexp {
 func SameButMarks(a, b []byte) bool { return withoutMarks(decode(a)) == withoutMarks(decode(b)) }
 
 func withoutMarks(text string) string {
+	if compact, isJSON := withoutJSONMarks(text); isJSON {
+		return compact
+	}
+	text = outline.WithLineFeeds(text)
+	if strings.HasPrefix(strings.TrimSpace(text), "{") { // One object on each line.
+		var lines []string
+		for line := range strings.Lines(strings.TrimSpace(text)) {
+			compact, _ := withoutJSONMarks(line)
+			lines = append(lines, compact)
+		}
+		text = strings.Join(lines, "\n")
+	}
+	front, _ := matter.Parse(text)
+	var edits []edit
+	for _, node := range append([]*matter.Node{front}, front.Get("todos").Items()...) {
+		if status := node.Get("status"); status != nil {
+			edits = append(edits, statusEdit(0, status, "done"))
+		}
+	}
+	return strings.TrimSpace(outline.WithoutMarks(edited(text, edits)))
+}
+
+// withoutJSONMarks gives other text back as it is.
+func withoutJSONMarks(text string) (string, bool) {
 	var compact bytes.Buffer
 	if json.Compact(&compact, []byte(text)) != nil {
-		return strings.TrimSpace(outline.WithoutMarks(text))
+		return strings.TrimRight(text, "\r\n"), false
 	}
 	// The key goes too, because a task that is not done may lack it.
-	return strings.ReplaceAll(jsonMarks().ReplaceAllString(compact.String(), ""), ",}", "}")
+	return strings.ReplaceAll(jsonMark().ReplaceAllString(compact.String(), ""), ",}", "}"), true
+}
+
+// statusEdit sets a value in front matter.
+func statusEdit(file int, status *matter.Node, value string) edit {
+	if status.Start == status.End {
+		value = " " + value
+	}
+	return edit{file, status.Start, status.End, value}
 }

@@ -43,10 +43,25 @@ type idIndex struct {
 
 func indexIDs(units []Unit) *idIndex {
 	index := &idIndex{exact: make(map[string]int, len(units))}
-	for i, unit := range units {
-		index.exact[unit.ID], index.ids = i, append(index.ids, unit.ID)
+	for i := range units {
+		index.add(units[i].ID)
 	}
 	return index
+}
+
+func (x *idIndex) add(id string) {
+	x.exact[id] = len(x.ids)
+	x.ids = append(x.ids, id)
+}
+
+// findOne gives the position of the unit with that id, in any letter case.
+func (x *idIndex) findOne(name string) (int, bool) {
+	for _, i := range x.family(name) {
+		if strings.EqualFold(x.ids[i], name) {
+			return i, true
+		}
+	}
+	return 0, false
 }
 
 // find gives the positions that an id, a prefix or a range stands for.
@@ -61,7 +76,8 @@ func (x *idIndex) find(name string) ([]int, bool) {
 	if strings.Count(name, "-") == 1 && to == "" {
 		from, to, _ = strings.Cut(name, "-")
 	}
-	first, last := x.family(from), x.family(to)
+	first := x.family(from)
+	last := x.family(to)
 	if len(first) == 0 || len(last) == 0 {
 		return nil, false
 	}

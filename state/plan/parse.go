@@ -11,22 +11,21 @@ import (
 	"oac-guard/state/hint"
 	"oac-guard/state/plan/command"
 	"oac-guard/state/plan/infer"
+	"oac-guard/state/plan/outline"
 )
 
-// entry is a unit as a dialect's reader found it, before its order and its words are worked out.
+// entry is a unit as a format's reader found it, before its order and its words are worked out.
 type entry struct {
 	Unit
 	words infer.Unit
-	// waitsFor is what the plan names as dependencies, and is nil if it says nothing.
-	waitsFor []string
-	waitLine int
-	// loose is set where waitsFor was read from prose, so that a name which is no unit's is no error.
-	loose bool
+	// waitsFor is what the plan names as dependencies.
+	waitsFor []dependency
 	// owners are the commands that only the owner can run, should the unit have a manual step.
 	owners []string
 	// stated holds the settings that a sub-line gave, which no inference changes.
 	stated []string
-	marks  []edit
+	// marks are the edits that make the file say that the unit is done.
+	marks []edit
 }
 
 // edit replaces some bytes of one of the source's files.
@@ -42,9 +41,12 @@ type reading struct {
 	texts    []string
 	entries  []*entry
 	commands *command.Reader
-	// authorRoot is where the plan's author had the project.
-	authorRoot string
-	scope      []Note
+	// outlines has each Markdown file that was parsed so far.
+	outlines map[int]*outline.Document
+	author   authorPaths
+	scope    []Note
+	// needed has the programs that commands were found to need.
+	needed map[string]bool
 }
 
 // Parse reads a source. root is the checkout, or "" if there is none.
@@ -59,6 +61,7 @@ func Parse(s Source, root string) (*Plan, error) {
 	r.Units = make([]Unit, len(r.entries))
 	for i, e := range r.entries {
 		r.settle(e)
+		e.Unmarked = !e.Done && len(e.marks) == 0
 		r.Units[i] = e.Unit
 	}
 	r.noteUncoveredScope()
@@ -66,30 +69,21 @@ func Parse(s Source, root string) (*Plan, error) {
 }
 
 func read(s Source, root string) (*reading, error) {
-	r := &reading{source: s, commands: command.NewReader()}
-	for _, file := range s.Files {
+	r := &reading{source: s, commands: command.NewReader(), outlines: map[int]*outline.Document{}, needed: map[string]bool{}}
+	for i, file := range s.Files {
 		r.texts = append(r.texts, decode(file.Data))
+		if strings.Contains(r.texts[i], "\x00") {
+			return nil, r.errorf(i, 1, "this is not text").Then("save the plan as Markdown, in UTF-8")
+		}
 	}
-	if !s.Folder {
-		r.findAuthorRoot(root)
-	}
-	var err error
-	switch first := s.Files[0].Path; {
-	case s.Folder && strings.HasPrefix(first, "epics/"):
-		err = r.readEpics()
-	case s.Folder && (first == "task.json" || strings.HasPrefix(first, "subtask_")):
-		err = r.readSubtasks()
-	case strings.EqualFold(path.Ext(first), ".json"):
-		err = r.readJSON()
-	default:
-		err = r.readMarkdown()
-	}
-	switch {
-	case err != nil:
+	r.author = findAuthorPaths(r.texts, root)
+	if err := formatOf(r).read(r); err != nil {
 		return nil, err
-	case len(r.entries) == 0:
+	}
+	if len(r.entries) == 0 {
 		return nil, r.errorf(0, 1, "the plan has no units").Then("docs/plans.md shows what each dialect needs")
-	case len(r.entries) > maxUnits:
+	}
+	if len(r.entries) > maxUnits {
 		return nil, r.errorAt(r.entries[maxUnits], "this is past the limit of %d units", maxUnits).Then("split the plan")
 	}
 	return r, nil
@@ -98,6 +92,19 @@ func read(s Source, root string) (*reading, error) {
 func decode(data []byte) string {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // What does not decode is replaced.
 	return string(text)
+}
+
+// outline parses one of the source's files as Markdown, once.
+func (r *reading) outline(file int) (*outline.Document, error) {
+	if doc := r.outlines[file]; doc != nil {
+		return doc, nil
+	}
+	doc, limit := outline.Parse(r.texts[file])
+	if limit != nil {
+		return nil, r.errorf(file, limit.Line, "%w", limit).Then("split the plan")
+	}
+	r.outlines[file] = doc
+	return doc, nil
 }
 
 func (r *reading) fileName(file int) string {
@@ -119,6 +126,9 @@ func (r *reading) note(rule string, e *entry, message string) {
 	r.Notes = append(r.Notes, Note{Rule: rule, File: e.File, Line: e.Line, Unit: e.ID, Message: message})
 }
 
+// at stands for one line of a unit in a note or an error.
+func (e *entry) at(line int) *entry { return &entry{Unit: Unit{ID: e.ID, File: e.File, Line: line}} }
+
 func lineOnly(number int) *entry { return &entry{Unit: Unit{Line: number}} }
 
 // add appends the items that the list lacks.
@@ -126,7 +136,8 @@ func add(list *[]string, items ...string) {
 	// Past this length, finding repeats is not worth quadratic time.
 	const compared = 200
 	for _, item := range items {
-		if item != "" && (len(*list) > compared || !slices.Contains(*list, item)) {
+		isRepeat := len(*list) <= compared && slices.Contains(*list, item)
+		if item != "" && !isRepeat {
 			*list = append(*list, item)
 		}
 	}
@@ -137,4 +148,9 @@ func clip(text string, limit int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+// Excerpt gives the start of a plan's Markdown, and leaves no code block open.
+func Excerpt(text string, limit int) string {
+	return outline.CloseFences(clip(strings.TrimSpace(text), limit))
 }

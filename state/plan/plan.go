@@ -1,4 +1,5 @@
-// Package plan owns plans: finding them, reading any dialect into units, selecting units and ticking them.
+// Package plan owns plans: finding them, reading them into units, selecting units and ticking them.
+// A plan is read by its schema if it has one (formats.go), else by its structure (package layout), and else as one unit.
 package plan
 
 // Plan is what was understood of a Source.
@@ -9,12 +10,36 @@ type Plan struct {
 	Checks  []string `json:"checks,omitempty"` // validation commands for every unit
 	Units   []Unit   `json:"units"`
 	Notes   []Note   `json:"notes,omitempty"`
+	// Background is the rest of the context, where the units cannot be understood without it.
+	Background string `json:"background,omitempty"`
+	// Criteria are the sections that say what the whole plan must meet: its checklists, and the files that it expects to change.
+	Criteria string `json:"criteria,omitempty"`
+	// Sections says what became of each part of the file. A run does not store it.
+	Sections []Section `json:"-"`
 	// MoveTo is where the plan asks to be moved once it is done, as written. FiledAt gives the path.
 	MoveTo string `json:"move_to,omitempty"`
 
 	// programs has a note for each program that the commands need, in case it is missing.
 	programs []Note
 }
+
+// Section is a part of the plan's file, and what it is used for.
+type Section struct {
+	Title string `json:"title"`
+	Line  int    `json:"line"`
+	Use   Use    `json:"use"`
+}
+
+// Use is what becomes of a section.
+type Use string
+
+// The uses.
+const (
+	UseUnits    Use = "units"
+	UseContext  Use = "context"  // every agent is told it
+	UseCriteria Use = "criteria" // the reviewers judge by it
+	UseChecks   Use = "checks"   // its commands are run
+)
 
 // Unit is one piece of work. Runs store it as JSON, so its tags never change.
 type Unit struct {
@@ -28,12 +53,14 @@ type Unit struct {
 	Done     bool   `json:"done,omitempty"`
 	Optional bool   `json:"optional,omitempty"`
 	Parallel bool   `json:"parallel,omitempty"`
+	Unmarked bool   `json:"unmarked,omitempty"` // it is open, and the file has no box or status that could say it is done
 
 	After   []string `json:"after,omitempty"`   // ids, the order of the file included
 	Ordered bool     `json:"ordered,omitempty"` // After comes only from the order of the file
 
 	Verify     []string `json:"verify,omitempty"`      // commands that must keep passing
 	VerifyOnce []string `json:"verify_once,omitempty"` // commands that must pass when the unit lands
+	Proposed   []string `json:"proposed,omitempty"`    // those of the commands that an agent made up, and the file does not have
 	Eval       []string `json:"eval,omitempty"`        // criteria for the reviewers
 	Touch      []string `json:"touch,omitempty"`
 	Freeze     []string `json:"freeze,omitempty"`
@@ -54,6 +81,7 @@ type Unit struct {
 // Kind says what a unit does. The zero value builds, and so must change something.
 type Kind string
 
+// The kinds of units that need not change anything.
 const (
 	KindCheck  Kind = "check"  // only checks
 	KindReview Kind = "review" // the plan's own review unit
@@ -85,6 +113,11 @@ const (
 	NoteMissingProgram = "plan.missing-program"
 	NoteUncoveredScope = "plan.uncovered-scope"
 	NoteNotDone        = "plan.not-done"
+	NoteReading        = "plan.reading"
+	NoteOneUnit        = "plan.one-unit"
+	NoteOpenWork       = "plan.open-work"
+	NoteOnlyText       = "plan.only-text"
+	NoteDeadGlob       = "plan.dead-glob"
 	NoteAuthorPath     = "plan.author-path"
 )
 

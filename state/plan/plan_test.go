@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -49,9 +51,14 @@ func TestWhatCannotBeReadIsRefusedWithItsLine(t *testing.T) {
 		"- F1: implement — a\n- F1: implement — b\n":                `:2: .*F1`,
 		"- F1: implement — a\n  - after: F9\n":                      `:2: .*F9`,
 		"- F1: implement — a\n  - after: F2\n- F2: implement — b\n": `:\d: .*F1.*F2`,
-		"# A spec\n\nOnly prose.\n":                                 `:\d: .*no units`,
-		"- [ ] a\n  - touch: src/[\n":                               `:2: .*glob`,
-		strings.Repeat("- [ ] a\n", maxUnits+1):                     `200,?000`,
+		"# A title\n":                                                 `:\d: .*no units`,
+		"- [ ] a\n  - touch: src/[\n":                                 `:2: .*glob`,
+		"- [ ] a\n<!-- later\n- [ ] b\n":                              `:3: .*comment.*never closed`,
+		"- [ ] a\n\n<!-- later\n- [ ] b\n<!-- why -->\n":              `:4: .*comment.*never closed`,
+		"## Step 1: a\n```\ncode\n## Step 2: b\n":                     `:4: .*fence.*never closed`,
+		"## Steps\n1. Add the flag\n2. Wire it\n## Tasks\n1. x\n\x00": `:1: .*not text`,
+		"## Step 1: Add it\nNow.\n## Step 2: Wire it\nSoon.\n## Also\n- [ ] Rename the old flag\n- [ ] Tell the users of it\n": `:\d: .*unclear.*Step 1`,
+		strings.Repeat("- [ ] a\n", maxUnits+1): `200,?000`,
 	} {
 		if _, err := Parse(SourceOf("PLAN", text), ""); err == nil || !regexp.MustCompile(want).MatchString(err.Error()) {
 			t.Errorf("for %.80q the error is %v", text, err)
@@ -111,16 +118,21 @@ func TestMarkingAJSONTaskIsNoEdit(t *testing.T) {
 
 // FuzzRead also requires that ticking a plan changes nothing but its marks.
 func FuzzRead(f *testing.F) {
+	names := []string{"plan.md", "plan.json", "issues.jsonl"}
 	samples, _ := filepath.Glob("../../testdata/dialects/*.txtar")
 	for _, sample := range samples {
 		archive, err := txtar.ParseFile(sample)
 		if err != nil {
 			f.Fatal(err)
 		}
-		f.Add(archive.Files[0].Data, strings.HasSuffix(archive.Files[0].Name, ".json"))
+		file := archive.Files[0]
+		f.Add(file.Data, uint8(slices.IndexFunc(names, func(name string) bool { return path.Ext(name) == path.Ext(file.Name) })))
 	}
-	f.Fuzz(func(t *testing.T, data []byte, isJSON bool) {
-		name := map[bool]string{true: "plan.json", false: "plan.md"}[isJSON]
+	for _, c := range structures {
+		f.Add([]byte(c.text), uint8(0))
+	}
+	f.Fuzz(func(t *testing.T, data []byte, kind uint8) {
+		name := names[int(kind)%len(names)]
 		source := Source{Name: name, Files: []File{{Path: name, Data: data}}}
 		p, err := Parse(source, "")
 		if err != nil {
@@ -130,9 +142,12 @@ func FuzzRead(f *testing.F) {
 		for _, unit := range p.Units {
 			done[unit.ID] = true
 		}
+		if len(done) != len(p.Units) || len(done) == 0 {
+			t.Fatalf("%d units have %d ids", len(p.Units), len(done))
+		}
 		ticked, err := MarkDone(source, done)
-		if len(done) != len(p.Units) || len(done) == 0 || err != nil || !SameButMarks(data, ticked.Files[0].Data) {
-			t.Fatalf("%d units with %d ids, ticked as %q: %v", len(p.Units), len(done), ticked.Files, err)
+		if err != nil || !SameButMarks(data, ticked.Files[0].Data) {
+			t.Fatalf("ticked as %q: %v", ticked.Files, err)
 		}
 	})
 }

@@ -28,54 +28,63 @@ type Source struct {
 	Name   string `json:"name"` // base name of the file or folder
 	Folder bool   `json:"folder,omitempty"`
 	Files  []File `json:"files"`
+	// Split is how the file is divided, if `plan split` did that. It is sealed with the files, and is no part of Sum.
+	Split *Split `json:"split,omitempty"`
+
+	// staleSplit is set where the file has changed since it was divided.
+	staleSplit bool
 }
 
-// Read loads a plan's file or folder, and parses nothing.
+// Read loads a plan's file or folder, with the division that `plan split` made of it, and parses nothing.
 func Read(path string) (Source, error) {
-	info, err := os.Stat(path)
-	if err == nil {
-		path, err = filepath.Abs(path)
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return Source{}, err
 	}
+	info, err := os.Stat(path)
 	if err != nil {
 		return Source{}, hint.Errorf("cannot read the plan: %w", err).Then("name a plan file, or a folder of tasks")
 	}
 	s := Source{Name: filepath.Base(path), Folder: info.IsDir()}
-	folder, names := filepath.Dir(path), []string{s.Name}
-	if s.Folder {
-		if folder, names = path, planFilesIn(path); len(names) == 0 {
-			return Source{}, hint.Errorf("the folder %s holds no plan", path).
-				Then("name a plan file, or a folder with tasks.md, subtask_NN.json files or epics/ and tasks/")
+	if !s.Folder {
+		if err := s.load(filepath.Dir(path), []string{s.Name}); err != nil {
+			return Source{}, err
 		}
+		s.loadSplit(path)
+		return s, nil
 	}
+	names := planFilesIn(path)
+	if len(names) == 0 {
+		return Source{}, hint.Errorf("the folder %s holds no plan", path).
+			Then("name a plan file; docs/plans.md lists the tools whose plans are folders")
+	}
+	err = s.load(path, names)
+	return s, err
+}
+
+func (s *Source) load(folder string, names []string) error {
 	room := int64(maxBytes)
 	for _, name := range names {
 		data, err := readWithin(filepath.Join(folder, name), room)
 		if err != nil {
-			return Source{}, err
+			return err
 		}
 		room -= int64(len(data))
 		s.Files = append(s.Files, File{Path: name, Data: data})
 	}
-	return s, nil
+	return nil
 }
 
-// planFilesIn lists, in a fixed order, the files that make a folder a plan.
-func planFilesIn(folder string) []string {
-	if subtasks := filesIn(folder, ".", "subtask_", ".json"); len(subtasks) > 0 {
-		return append(filesIn(folder, ".", "task.json", ""), subtasks...)
-	}
-	if tasks := filesIn(folder, "tasks", "", ".json"); len(tasks) > 0 {
-		if epics := filesIn(folder, "epics", "", ".json"); len(epics) > 0 {
-			specs := append(filesIn(folder, "specs", "", ".md"), filesIn(folder, "tasks", "", ".md")...)
-			return append(append(epics, tasks...), specs...)
+// oneOf finds the first of some files in a folder.
+func oneOf(names ...string) func(folder string) []string {
+	return func(folder string) []string {
+		for _, name := range names {
+			if isFile(filepath.Join(folder, name)) {
+				return []string{name}
+			}
 		}
+		return nil
 	}
-	for _, name := range [...]string{"tasks.md", "tasks.json", "tasks/tasks.json", "prd.json"} {
-		if isFile(filepath.Join(folder, name)) {
-			return []string{name}
-		}
-	}
-	return nil
 }
 
 // filesIn lists the files of folder/sub by how their names start and end, relative to folder.
@@ -83,7 +92,8 @@ func filesIn(folder, sub, prefix, suffix string) []string {
 	entries, _ := os.ReadDir(filepath.Join(folder, sub))
 	var names []string
 	for _, entry := range entries {
-		if name := entry.Name(); !entry.IsDir() && strings.HasPrefix(name, prefix) && strings.HasSuffix(name, suffix) {
+		name := entry.Name()
+		if !entry.IsDir() && strings.HasPrefix(name, prefix) && strings.HasSuffix(name, suffix) {
 			names = append(names, filepath.Join(sub, name))
 		}
 	}

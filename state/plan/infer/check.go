@@ -66,6 +66,8 @@ func Check(u Unit) string {
 	switch {
 	case first[buildingStep] != "":
 		return ""
+	case u.NamedChecks:
+		return title
 	case evidence == "":
 		return titleOnlyChecks(title)
 	case ordersChange.matches(title) && !sameVerb(title, first[maybeStep]):

@@ -18,8 +18,10 @@ type Unit struct {
 	Criteria []string
 	// LeadIsStep is set where the lead is itself an order, as in a box, and not a name over the steps, as in a heading.
 	LeadIsStep bool
-	Section    string // the heading above it
-	Intro      string // what that section says before its first unit
+	// NamedChecks is set where the title is a word such as "Verification", in any language.
+	NamedChecks bool
+	Section     string // the heading above it
+	Intro       string // what that section says before its first unit
 }
 
 // rule is a pattern behind a cheap test, since most units match no rule.

@@ -10,6 +10,8 @@ import (
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
+
+	"oac-guard/state/plan/matter"
 )
 
 // The limits that keep parsing linear.
@@ -17,33 +19,6 @@ const (
 	maxLines  = 1_000_000
 	maxPrefix = 200 // columns of indent, bullets and quote marks before a list item's text
 )
-
-// Kind is what a line is part of.
-type Kind uint8
-
-const (
-	Prose Kind = iota
-	Item       // the first line of a list item
-	Heading
-	Code    // inside a code block
-	Comment // inside an HTML comment
-	Quote   // inside a block quote
-)
-
-// Line is one line that holds text. Blank lines, rules and the fences themselves are left out.
-type Line struct {
-	Text       string // without indent, bullet, box or heading marks
-	Language   string // of a code block
-	Box        Box
-	Number     int // from 1
-	Start, End int // byte offsets of the whole line, without its line break
-	Indent     int // in columns
-	Level      int // of a heading
-	Kind       Kind
-	Opens      bool // it is the first line of its paragraph, item or block
-	Bulleted   bool // it has a bullet, even if it is in code, a comment or a quote
-	Unclosed   bool // it is in a fence that is still open at the end of the file
-}
 
 // LimitError says where a file passes a limit.
 type LimitError struct {
@@ -56,21 +31,59 @@ func (e *LimitError) Error() string { return "this is past the limit of " + e.Li
 // Document is a flattened Markdown file.
 type Document struct {
 	Lines []Line
-	Body  int // byte offset past the byte order mark and front matter
+	// Matter is nil if there is no front matter.
+	Matter *matter.Node
+	source string
 }
 
 // Parse flattens source.
-func Parse(source string) (Document, *LimitError) {
-	source = withLineFeeds(source)
+func Parse(source string) (*Document, *LimitError) {
+	source = unwrap(WithLineFeeds(source))
 	if err := checkLimits(source); err != nil {
-		return Document{}, err
+		return nil, err
 	}
-	body := bodyStart(source)
+	front, body := matter.Parse(source)
 	w := walker{source: source, body: body, counted: body, number: 1 + strings.Count(source[:body], "\n")}
 	w.lines = make([]Line, 0, strings.Count(source, "\n")+1)
-	w.data = []byte(source[body:])
+	w.data = withNestedFences(source[body:])
 	w.walk(blockParser().Parse(w.data), Prose)
-	return Document{Lines: w.lines, Body: body}, nil
+	return &Document{Lines: w.lines, Matter: front, source: source}, nil
+}
+
+// Text gives Lines[start:end] as they are written, with the fences around any code.
+func (d *Document) Text(start, end int) string {
+	if start >= end {
+		return ""
+	}
+	from := d.Lines[start].Start
+	if d.Lines[start].Kind == Code && d.Lines[start].Opens {
+		from = d.openingFence(from)
+	}
+	to := d.Lines[end-1].End
+	if d.Lines[end-1].Kind == Code {
+		to = d.closingFence(to)
+	}
+	return CloseFences(strings.ReplaceAll(d.source[from:to], "\r", ""))
+}
+
+// openingFence moves an offset back to the fence above it, if there is one.
+func (d *Document) openingFence(at int) int {
+	before := strings.TrimRight(d.source[:at], " \t\r\n")
+	start := strings.LastIndexByte(before, '\n') + 1
+	if fence, _ := fenceOn(before[start:]); fence != "" {
+		return start
+	}
+	return at
+}
+
+// closingFence moves an offset on past the fence below it, if there is one.
+func (d *Document) closingFence(at int) int {
+	after := strings.TrimLeft(d.source[at:], " \t\r\n")
+	line, _, _ := strings.Cut(after, "\n")
+	if fence, info := fenceOn(line); fence != "" && info == "" {
+		return len(d.source) - len(after) + len(fence)
+	}
+	return at
 }
 
 // blockParser leaves out inline syntax: a plan's text is kept as written.
@@ -89,8 +102,11 @@ func blockParser() parser.Parser {
 	))
 }
 
-// withLineFeeds makes a lone carriage return a line break, as CommonMark has it, and moves no byte.
-func withLineFeeds(source string) string {
+// WithLineFeeds makes a lone carriage return a line break, as CommonMark has it, and moves no byte.
+func WithLineFeeds(source string) string {
+	if !strings.Contains(source, "\r") {
+		return source
+	}
 	return strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(source)
 }
 
@@ -101,6 +117,9 @@ func checkLimits(source string) *LimitError {
 	number := 0
 	for line := range strings.Lines(source) {
 		number++
+		if len(line) <= maxPrefix {
+			continue
+		}
 		prefix := line[:len(line)-len(strings.TrimLeft(line, " \t>-*+0123456789.)"))]
 		nests := strings.ContainsAny(prefix, " \t>") && strings.ContainsAny(prefix, ">-*+.)")
 		if nests && len(prefix) > maxPrefix {
@@ -108,30 +127,6 @@ func checkLimits(source string) *LimitError {
 		}
 	}
 	return nil
-}
-
-// bodyStart skips a byte order mark, and front matter that opens with a key.
-func bodyStart(source string) int {
-	start := len(source) - len(strings.TrimPrefix(source, "\ufeff"))
-	at, fence, keyed := start, "", false
-	for line := range strings.Lines(source[start:]) {
-		at += len(line)
-		line = strings.TrimSpace(line)
-		switch {
-		case fence == "" && line != "---" && line != "+++":
-			return start
-		case fence == "":
-			fence = line
-		case line == fence:
-			return at
-		case keyed || line == "" || line[0] == '#':
-		case line[0] == '-' || line[0] == '*' || !strings.ContainsAny(line, ":="):
-			return start
-		default:
-			keyed = true
-		}
-	}
-	return start
 }
 
 type walker struct {
@@ -167,12 +162,17 @@ func (w *walker) heading(node *ast.Heading, within Kind) {
 	if len(added) == 0 || within == Quote {
 		return
 	}
+	line := &added[len(added)-1]
 	// An underline makes a heading of a whole paragraph, which may have been meant as a list.
-	if line := &added[len(added)-1]; !line.Bulleted || node.HeadingKind == ast.HeadingKindATX {
-		last := segments[len(segments)-1]
-		line.Kind, line.Level, line.Opens = Heading, node.Level, true
-		line.Box, line.Text = cutBox(strings.TrimSpace(w.source[w.body+last.Start:w.body+last.Stop]), w.body+last.Start)
+	if line.Bullet != "" && node.HeadingKind != ast.HeadingKindATX {
+		return
 	}
+	last := segments[len(segments)-1]
+	start := w.body + last.Start
+	line.Kind = Heading
+	line.Level = node.Level
+	line.Opens = true
+	line.Box, line.Text = cutBox(strings.TrimSpace(w.source[start:w.body+last.Stop]), start)
 }
 
 func (w *walker) code(node *ast.CodeBlock, within Kind) {
@@ -190,7 +190,8 @@ func (w *walker) code(node *ast.CodeBlock, within Kind) {
 	unclosed := node.CodeBlockKind == ast.CodeBlockKindFenced && strings.TrimSpace(rest) == ""
 	added := w.add(segments, Code)
 	for i := range added {
-		added[i].Language, added[i].Unclosed = language, unclosed
+		added[i].Language = language
+		added[i].Unclosed = unclosed
 	}
 }
 
@@ -198,11 +199,41 @@ func (w *walker) code(node *ast.CodeBlock, within Kind) {
 func (w *walker) html(node *ast.HTMLBlock, within Kind) {
 	switch node.HTMLBlockKind {
 	case ast.HTMLBlockKind1:
-		within = Code
+		w.add(node.Value.Segments(), Code)
 	case ast.HTMLBlockKind2:
-		within = Comment
+		markUnclosed(w.add(node.Value.Segments(), Comment))
+	default:
+		added := w.add(node.Value.Segments(), within)
+		for i := range added {
+			promoteHeading(&added[i])
+		}
 	}
-	w.add(node.Value.Segments(), within)
+}
+
+// markUnclosed finds a comment that runs to the end of the file, or into the next comment.
+func markUnclosed(comment []Line) {
+	if len(comment) == 0 {
+		return
+	}
+	unclosed := !strings.Contains(comment[len(comment)-1].Text, "-->")
+	for _, line := range comment[1:] {
+		unclosed = unclosed || strings.Contains(line.Text, "<!--")
+	}
+	for i := range comment {
+		comment[i].Unclosed = unclosed
+	}
+}
+
+// promoteHeading finds a heading that follows a tag with no blank line between.
+func promoteHeading(line *Line) {
+	title := strings.TrimLeft(line.Text, "#")
+	level := len(line.Text) - len(title)
+	if line.Kind == Prose && level > 0 && strings.HasPrefix(title, " ") {
+		line.Kind = Heading
+		line.Level = level
+		line.Opens = true
+		line.Text = strings.TrimSpace(title)
+	}
 }
 
 // add appends the whole source line of each segment, and returns what it appended.
@@ -218,7 +249,8 @@ func (w *walker) add(segments []text.Segment, kind Kind) []Line {
 		w.number += strings.Count(w.source[w.counted:start], "\n")
 		w.counted = start + len(raw)
 		line := readLine(strings.TrimSuffix(raw, "\r"), start, kind)
-		line.Number, line.Opens = w.number, line.Kind == Item || len(w.lines) == first
+		line.Number = w.number
+		line.Opens = line.Kind == Item || len(w.lines) == first
 		w.lines = append(w.lines, line)
 	}
 	return w.lines[first:]

@@ -1,0 +1,86 @@
+package plan
+
+import (
+	"strings"
+
+	"oac-guard/state/plan/outline"
+)
+
+// element is a tag with its text. Plans put raw code between their tags, so no XML parser can read them.
+type element struct {
+	attributes string
+	// inner is the text between the tags, without its indent. whole has the tags too.
+	inner, whole string
+	line         int
+	unclosed     bool
+}
+
+func opensElement(text, name string) bool {
+	rest, found := strings.CutPrefix(text, "<"+name)
+	return found && rest != "" && strings.ContainsAny(rest[:1], "> \n")
+}
+
+// elementsOf finds the elements of one name whose tag opens a line, or follows another tag.
+func elementsOf(text, name string) (found []element) {
+	line, counted := 1, 0
+	for at := nextTag(text, 0, name); at >= 0; {
+		line += strings.Count(text[counted:at], "\n")
+		counted = at
+		next := nextTag(text, at+1, name)
+		rest := text[at:]
+		if next >= 0 {
+			rest = text[at:next]
+		}
+		tag, inner, _ := strings.Cut(rest, ">")
+		end := strings.LastIndex(inner, "</"+name+">")
+		if end < 0 {
+			found = append(found, element{line: line, unclosed: true})
+		} else {
+			whole := outline.CloseFences(tag+">"+inner[:end]) + "</" + name + ">"
+			found = append(found, element{attributes: tag, inner: dedent(inner[:end]), whole: whole, line: line})
+		}
+		at = next
+	}
+	return found
+}
+
+func nextTag(text string, from int, name string) int {
+	for {
+		offset := strings.Index(text[from:], "<"+name)
+		if offset < 0 {
+			return -1
+		}
+		at := from + offset
+		before := strings.TrimRight(text[:at], " \t")
+		standsFree := before == "" || strings.ContainsAny(before[len(before)-1:], "\n>")
+		if standsFree && opensElement(text[at:], name) {
+			return at
+		}
+		from = at + 1
+	}
+}
+
+var entities = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "&quot;", `"`, "<![CDATA[", "", "]]>", "")
+
+// innerOf gives the text of the first such element, or "".
+func innerOf(text, name string) string {
+	for _, e := range elementsOf(text, name) {
+		if !e.unclosed {
+			return strings.TrimSpace(entities.Replace(e.inner))
+		}
+	}
+	return ""
+}
+
+func (e element) attribute(name string) string {
+	_, value, _ := strings.Cut(e.attributes, " "+name+`="`)
+	value, _, _ = strings.Cut(value, `"`)
+	return value
+}
+
+// dedent takes the first line's indent off every line, so that none reads as indented code.
+func dedent(text string) string {
+	text = strings.TrimLeft(text, "\n")
+	indent := text[:len(text)-len(strings.TrimLeft(text, " \t"))]
+	return strings.ReplaceAll(text[len(indent):], "\n"+indent, "\n")
+}

@@ -1,0 +1,150 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+
+	"oac-guard/state/plan/infer"
+	"oac-guard/state/plan/outline"
+)
+
+// The tools whose plans are boxes, told apart by their ids and headings.
+const (
+	specKit  = "spec-kit"
+	kiro     = "kiro"
+	sisyphus = "sisyphus"
+)
+
+// boxReading reads the outermost boxes of Lines[start:end], without those that are criteria.
+func (p *Page) boxReading(start, end int) *reading {
+	r := &reading{form: boxForm, dialect: p.boxDialect(start, end)}
+	r.hasIDs = r.dialect != Checklist
+	inWork, aside := 0, 0
+	for i := start; i < end; i++ {
+		if !p.isOpenToUnits(i) {
+			continue
+		}
+		unit := Unit{Head: boxHead(p.Lines[i].Text), Start: i}
+		leaves := ""
+		if r.dialect == kiro && unit.ID != "" {
+			leaves = strings.TrimSuffix(unit.ID, ".0") + "."
+		}
+		unit.End = p.endOf(i, leaves)
+		r.units = append(r.units, unit)
+		size := p.size(unit.Start, unit.End)
+		switch role := p.RoleAt[i]; {
+		case role == Work || (r.hasIDs && unit.ID != ""):
+			inWork += size
+		case role.isAside():
+			aside += size
+		}
+		r.size += size
+		i = unit.End - 1
+	}
+	if len(r.units) == 0 {
+		return nil
+	}
+	p.weighBoxes(r, inWork, aside)
+	p.dropClosingChecks(r)
+	return r
+}
+
+func (p *Page) isOpenToUnits(i int) bool {
+	line := &p.Lines[i]
+	if !line.Box.Exists() || !line.Speaks() {
+		return false
+	}
+	return !p.RoleAt[i].HoldsNoUnits() && !IsScope(line.Text)
+}
+
+func (p *Page) weighBoxes(r *reading, inWork, aside int) {
+	all := r.size
+	r.size -= aside
+	switch {
+	case r.size == 0 && 2*all >= p.size(0, len(p.Lines)):
+		r.size = all // The plan is nothing but "Tests" or "Goals".
+		r.weight = 1
+	case r.size == 0:
+	case 2*inWork >= r.size:
+		r.weight = sign * sign
+	case p.isAfterthought(r):
+	case sign*r.size >= p.workOutside(r):
+		r.weight = sign
+	}
+}
+
+// isAfterthought reports whether a few boxes follow a section that is called "Tasks" or the like, and that has more to say.
+func (p *Page) isAfterthought(r *reading) bool {
+	if 5*r.size >= p.size(0, len(p.Lines)) {
+		return false
+	}
+	return slices.ContainsFunc(p.Sections, func(s *Section) bool {
+		if s.work != s || s.End > r.units[0].Start || p.size(s.Start, s.End) < r.size {
+			return false
+		}
+		_, exact := roleOf(s.Title)
+		return exact
+	})
+}
+
+// dropClosingChecks leaves a list such as "Verification" to the reviewers, unless it has ids or orders a change.
+func (p *Page) dropClosingChecks(r *reading) {
+	holdsWork := map[*Section]bool{}
+	for _, unit := range r.units {
+		if p.RoleAt[unit.Start] == Checking && (unit.ID != "" || infer.OrdersChange(unit.Title)) {
+			holdsWork[p.SectionAt[unit.Start]] = true
+		}
+	}
+	isCheck := func(unit Unit) bool { return p.RoleAt[unit.Start] == Checking && !holdsWork[p.SectionAt[unit.Start]] }
+	if slices.ContainsFunc(r.units, func(unit Unit) bool { return !isCheck(unit) }) {
+		r.units = slices.DeleteFunc(r.units, isCheck)
+	}
+}
+
+func (p *Page) boxDialect(start, end int) string {
+	boxes, numbered := 0, 0
+	for i := start; i < end; i++ {
+		line := &p.Lines[i]
+		if line.Kind != outline.Item || !p.isOpenToUnits(i) {
+			continue
+		}
+		id := boxHead(line.Text).ID
+		if isSpecKitID(id) {
+			return specKit
+		}
+		// Details without a number do not count against the tasks that they are under.
+		if id != "" && isDigit(rune(id[0])) {
+			numbered++
+			boxes++
+		} else if line.Indent < 2 {
+			boxes++
+		}
+	}
+	switch {
+	case p.hasWave() || (p.hasSection("TODOs") && numbered > 0):
+		return sisyphus
+	case 2*numbered > boxes:
+		return kiro
+	}
+	return Checklist
+}
+
+func (p *Page) hasWave() bool {
+	return slices.ContainsFunc(p.Sections, func(s *Section) bool { return s.Role == ClosingWave })
+}
+
+func (p *Page) hasSection(title string) bool {
+	return slices.ContainsFunc(p.Sections, func(s *Section) bool { return strings.EqualFold(s.Title, title) })
+}
+
+// addClosingWave adds the reviews that follow a Sisyphus plan's headings.
+func (p *Page) addClosingWave(r *reading) {
+	for _, section := range p.Sections {
+		if section.Role != ClosingWave || section.Start < r.units[len(r.units)-1].End {
+			continue
+		}
+		if wave := p.boxReading(section.Start, section.End); wave != nil {
+			r.units = append(r.units, wave.units...)
+		}
+	}
+}

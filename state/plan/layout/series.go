@@ -1,0 +1,300 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+
+	"oac-guard/state/plan/outline"
+)
+
+// shape is what the members of one series have in common.
+type shape struct {
+	form  form
+	depth int // a heading's level, or an item's indent
+	label string
+}
+
+// run is lines of one shape whose numbers go up.
+type run struct {
+	shape
+	starts []int
+}
+
+// seriesReadings finds every numbered series of headings, items or paragraphs.
+func (p *Page) seriesReadings() (readings []*reading) {
+	type kind struct {
+		shape
+		weight int
+	}
+	joined := map[kind]*reading{}
+	for _, run := range p.runs() {
+		r := p.readRun(run)
+		if r == nil {
+			continue
+		}
+		// A count that starts anew, as under "Backend" and then "Frontend", goes on with the series before it.
+		before := joined[kind{run.shape, r.weight}]
+		if before != nil && p.goesOn(before, r) {
+			before.units = append(before.units, r.units...)
+			before.size += r.size
+			continue
+		}
+		joined[kind{run.shape, r.weight}] = r
+		readings = append(readings, r)
+	}
+	for _, r := range readings {
+		if !p.isPlausible(r) {
+			r.weight = 0
+		}
+	}
+	return readings
+}
+
+func (p *Page) runs() (runs []*run) {
+	open := map[shape]*run{}
+	for i, m := range p.marks {
+		if m == nil || p.isTitle(i) {
+			continue
+		}
+		s := p.shapeAt(i)
+		if open[s] == nil || !p.extends(open[s], i) {
+			open[s] = &run{shape: s}
+			runs = append(runs, open[s])
+		}
+		open[s].starts = append(open[s].starts, i)
+	}
+	return runs
+}
+
+// isTitle is true of "# Phase 3: Search" if it is the only heading of its level.
+func (p *Page) isTitle(i int) bool {
+	return len(p.Sections) > 2 && p.Sections[1].Start == i && p.Sections[1].Level == 1 && p.Sections[1].End == len(p.Lines)
+}
+
+func (p *Page) shapeAt(i int) shape {
+	line, m := &p.Lines[i], p.marks[i]
+	switch {
+	case line.Kind == outline.Heading && m.word == namesTask:
+		return shape{form: headingForm, label: "task"}
+	case line.Kind == outline.Heading:
+		return shape{headingForm, line.Level, m.label}
+	case line.Kind == outline.Item:
+		return shape{itemForm, line.Indent / 2, m.label}
+	}
+	return shape{paragraphForm, line.Indent / 2, m.label}
+}
+
+func (p *Page) extends(r *run, i int) bool {
+	last := r.starts[len(r.starts)-1]
+	m, before := p.marks[i], p.marks[last]
+	if p.holder(i) != p.holder(last) {
+		role := p.roleAround(i)
+		isLater := role == LeftOut || role == Background
+		isNext := r.form == headingForm && m.label != "" && m.follows(before) && !isLater
+		return isNext || (m.isAfter(before) && role.isAside() == p.roleAround(last).isAside())
+	}
+	// Markdown lets every item be "1.", and people forget to count on.
+	isRepeat := slices.Equal(m.order, before.order) && (r.form != itemForm || p.itemEnd(last, "") == i)
+	return m.isAfter(before) || isRepeat
+}
+
+// holder is the section that a line is in. For a heading, that is the one above its own.
+func (p *Page) holder(i int) *Section {
+	if p.Lines[i].Kind == outline.Heading {
+		return p.SectionAt[i].Parent
+	}
+	return p.SectionAt[i]
+}
+
+func (p *Page) roleAround(i int) Role {
+	if p.Lines[i].Kind == outline.Heading {
+		return p.holder(i).Role
+	}
+	return p.RoleAt[i]
+}
+
+// readRun makes units of a run, or gives nil if its numbers are no series, as with "Node 18" and "Node 22".
+func (p *Page) readRun(run *run) *reading {
+	first := run.starts[0]
+	r := &reading{dialect: Numbered, form: run.form, word: p.marks[first].word}
+	if r.word < namesWork && !p.countsUp(run.starts) {
+		return nil
+	}
+	r.weight = weightOf(r.word, p.roleAround(first))
+	starts := run.starts
+	if r.weight == 1 && r.form == headingForm {
+		starts = p.withoutChapters(starts)
+	}
+	if len(starts) == 0 {
+		for _, start := range run.starts {
+			p.SectionAt[start].isChapter = true
+		}
+		return nil
+	}
+	for n, start := range starts {
+		unit := Unit{Head: p.headAt(start), Start: start, End: p.memberEnd(run.form, starts, n)}
+		r.units = append(r.units, unit)
+		r.size += p.size(unit.Start, unit.End)
+	}
+	if r.word == namesTask && r.form == headingForm {
+		r.dialect = p.taskDialect()
+	}
+	return r
+}
+
+func (p *Page) countsUp(starts []int) bool {
+	steps := 0
+	for n := 1; n < len(starts); n++ {
+		m, before := p.marks[starts[n]], p.marks[starts[n-1]]
+		if m.follows(before) || !m.isAfter(before) {
+			steps++
+		}
+	}
+	return 2*steps >= len(starts)-1
+}
+
+func weightOf(word stepWord, around Role) int {
+	switch {
+	case word == notWork || around == LeftOut:
+		return 0
+	case word == namesTask && !around.isAside():
+		return sign * sign * sign
+	case around.isAside() && word >= namesWork && around != Checking && around != Tests:
+		return 1
+	case around.isAside():
+		return 0
+	case word == namesWork && around == Work:
+		return sign * sign
+	case word == namesWork || around == Work:
+		return sign
+	}
+	return 1
+}
+
+// withoutChapters drops "1. Overview" and "7. Risks" from numbered headings. If many are such, the numbers are only
+// the document's chapters, and nothing is left.
+func (p *Page) withoutChapters(starts []int) (kept []int) {
+	// "4.1" and "4.2" are only the parts of chapter 4.
+	if first := starts[0]; p.holder(first).isChapter && len(p.marks[first].order) > 1 {
+		return nil
+	}
+	chapters := 0
+	for _, start := range starts {
+		role, exact := roleOf(p.marks[start].title)
+		isContext := role == Background || role == Files || role.HoldsNoUnits()
+		switch {
+		case isContext && exact:
+			chapters += 2
+			continue
+		case isContext || (role == Work && exact):
+			chapters++
+		}
+		kept = append(kept, start)
+	}
+	if 2*chapters > len(starts) {
+		return nil
+	}
+	return kept
+}
+
+func (p *Page) headAt(i int) Head {
+	m := p.marks[i]
+	head := Head{ID: m.id, Title: m.title}
+	if head.Title == "" {
+		head.Title = strings.Trim(p.Lines[i].Text, outline.Emphasis+":")
+	}
+	return head
+}
+
+// memberEnd finds where starts[n] ends. What stands between two members under one heading belongs to the first.
+func (p *Page) memberEnd(f form, starts []int, n int) int {
+	start := starts[n]
+	next := len(p.Lines)
+	if n+1 < len(starts) {
+		next = starts[n+1]
+	}
+	if f == headingForm {
+		return min(next, p.SectionAt[start].End)
+	}
+	if next < len(p.Lines) && p.SectionAt[next] == p.SectionAt[start] {
+		return next
+	}
+	if f == itemForm {
+		return min(next, p.itemEnd(start, ""))
+	}
+	end := start + 1
+	for end < next && p.Lines[end].Kind != outline.Heading && !p.startsAnew(start, end) {
+		end++
+	}
+	return end
+}
+
+// startsAnew reports whether a paragraph begins another series of the same shape.
+func (p *Page) startsAnew(start, i int) bool {
+	return p.marks[i] != nil && p.shapeAt(i) == p.shapeAt(start)
+}
+
+// goesOn reports whether a run is the next part of a series: both stand under headings of one parent.
+func (p *Page) goesOn(before, r *reading) bool {
+	last := before.units[len(before.units)-1]
+	if last.End > r.units[0].Start {
+		return false
+	}
+	if r.word == namesTask {
+		return true
+	}
+	first, second := p.holder(last.Start), p.holder(r.units[0].Start)
+	if first.Parent != second.Parent {
+		return false
+	}
+	// "Changes" and then "Implementation order" tell the same work twice.
+	return first == second || (first.work != first && second.work != second) || p.marks[first.Start] != nil
+}
+
+// isPlausible reports whether a series could be the whole of the work.
+func (p *Page) isPlausible(r *reading) bool {
+	first := r.units[0].Start
+	work := p.holder(first).work
+	switch {
+	case r.word == namesTask && r.form == headingForm:
+		return true
+	case len(r.units) < 2:
+		return false
+	case r.word >= namesWork && r.form == headingForm:
+		return true
+	case p.roleAround(first) == Work && work != nil:
+		// A list inside one of several changes is only that change's detail.
+		return 5*r.size >= 2*p.size(work.Start+1, work.End)
+	case r.weight > 1:
+		return true
+	}
+	return p.standsOut(r, r.size)
+}
+
+// standsOut reports whether a reading with no sign for it is a good part of the document, and of its work.
+func (p *Page) standsOut(r *reading, size int) bool {
+	return 4*size >= p.size(0, len(p.Lines)) && 2*size >= p.workOutside(r)
+}
+
+// workOutside counts the bytes that stand under a heading such as "Implementation", and in none of a reading's units.
+func (p *Page) workOutside(r *reading) (size int) {
+	for i, role := range p.RoleAt {
+		if role == Work && r.unitAt(i) < 0 {
+			size += p.size(i, i+1)
+		}
+	}
+	return size
+}
+
+func (p *Page) taskDialect() string {
+	isFirstStep := func(line outline.Line) bool {
+		return line.Box.Exists() && strings.HasPrefix(strings.TrimLeft(line.Text, "*"), "Step 1")
+	}
+	switch {
+	case p.hasSection("TODOs"):
+		return sisyphus
+	case slices.ContainsFunc(p.Lines, isFirstStep):
+		return "superpowers"
+	}
+	return "ralphex"
+}
