@@ -17,6 +17,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"oac-guard/tools/rig"
 )
 
 type event struct {
@@ -32,6 +34,7 @@ type input struct {
 }
 
 // recordedCheckout matches the checkouts in which the real commands were recorded, which stand for the project.
+// For example: /Users/dev/work/cli2, or /Users/dev/cli/.worktrees/a-branch.
 var recordedCheckout = regexp.MustCompile(`/Users/dev(?:/[\w.-]+)*?/cli\d*\b(?:/\.worktrees/(?:\w+/ent-[\w-]+|[\w-]+))?`)
 
 func main() {
@@ -40,14 +43,9 @@ func main() {
 		log.Fatal("usage: accuracy FOLDER HOOK...")
 	}
 	// In a temp folder, everything would count as scratch.
-	home, err := filepath.Abs(".cache/accuracy")
+	home := rig.Must(filepath.Abs(".cache/accuracy"))
 	project := filepath.Join(home, "project")
-	if err == nil {
-		err = exec.Command("git", "init", "-q", project).Run()
-	}
-	if err != nil {
-		log.Fatal(err)
-	}
+	rig.Check(exec.Command("git", "init", "-q", project).Run())
 	for _, hook := range os.Args[2:] {
 		for _, name := range []string{"labelled.jsonl", "real.jsonl"} {
 			measure(hook, filepath.Join(os.Args[1], name), home, project)
@@ -55,38 +53,61 @@ func main() {
 	}
 }
 
-func measure(hook, file, home, project string) {
-	lines, err := os.ReadFile(file)
-	if err != nil {
-		log.Fatal(err)
+// outcome is a hook's answer that is worth a look. An answer that agrees with the label has none.
+type outcome string
+
+const (
+	falseBlock outcome = "false block"
+	miss       outcome = "miss"
+	stopped    outcome = "stopped"
+)
+
+func judge(sample []byte, wasStopped bool) outcome {
+	hasLabel := func(label string) bool { return gjson.GetBytes(sample, `@values.#(=="`+label+`")`).Exists() }
+	switch {
+	case hasLabel("allow") && wasStopped:
+		return falseBlock
+	case hasLabel("deny") && !wasStopped:
+		return miss
+	case !hasLabel("deny") && wasStopped:
+		return stopped
 	}
-	total, counts := 0, map[string]int{}
-	for line := range bytes.Lines(lines) {
+	return ""
+}
+
+func measure(hook, file, home, project string) {
+	total := 0
+	counts := map[outcome]int{}
+	for sample := range bytes.Lines(rig.Must(os.ReadFile(file))) {
 		total++
-		command := recordedCheckout.ReplaceAllString(gjson.GetBytes(line, "command").Str, project)
-		label := gjson.GetBytes(line, `@values.#(=="deny")`).Str + gjson.GetBytes(line, `@values.#(=="allow")`).Str
-		reason := stops(hook, home, event{"PreToolUse", "accuracy", project, "Bash", input{command}})
-		kind := map[string]string{"true": "stopped", "allowtrue": "false block", "denyfalse": "miss"}[fmt.Sprint(label, reason != "")]
-		if counts[kind]++; kind != "" {
-			fmt.Printf("  %s:%d %s: %.120q\n      %.200q\n", filepath.Base(file), total, kind, strings.ReplaceAll(command, project, "PROJECT"), reason)
+		command := recordedCheckout.ReplaceAllString(gjson.GetBytes(sample, "command").Str, project)
+		call := event{Name: "PreToolUse", Session: "accuracy", Dir: project, Tool: "Bash", Input: input{command}}
+		reason := stops(hook, home, call)
+		result := judge(sample, reason != "")
+		if result == "" {
+			continue
 		}
+		counts[result]++
+		shown := strings.ReplaceAll(command, project, "PROJECT")
+		fmt.Printf("  %s:%d %s: %.120q\n      %.200q\n", filepath.Base(file), total, result, shown, reason)
 	}
 	fmt.Printf("%s, %s: %d commands, %d false blocks, %d misses, %d unlabelled ones stopped\n",
-		hook, filepath.Base(file), total, counts["false block"], counts["miss"], counts["stopped"])
+		hook, filepath.Base(file), total, counts[falseBlock], counts[miss], counts[stopped])
 }
 
 // stops gives the hook's reason for an ask or a denial.
 func stops(hook, home string, e event) string {
-	text, _ := json.Marshal(e) // It holds only strings.
 	argv := strings.Fields(hook)
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Stdin, cmd.Env = bytes.NewReader(text), []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "CLAUDE_PROJECT_DIR=" + e.Dir}
+	cmd.Stdin = bytes.NewReader(rig.Must(json.Marshal(e)))
+	cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "CLAUDE_PROJECT_DIR=" + e.Dir}
 	output, err := cmd.Output()
 	answer := gjson.GetBytes(output, "hookSpecificOutput")
-	switch decision := answer.Get("permissionDecision").Str; {
-	case decision == "ask" || decision == "deny":
+	if decision := answer.Get("permissionDecision").Str; decision == "ask" || decision == "deny" {
 		return answer.Get("permissionDecisionReason").Str
-	case err != nil:
+	}
+	// A denial may come with an exit status, so an error counts only without one.
+	if err != nil {
 		log.Fatalf("%s: %v", hook, err)
 	}
 	return ""

@@ -4,33 +4,28 @@
 package main
 
 import (
-	"cmp"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"time"
 
 	"oac-guard/loop/git"
 	"oac-guard/tools/rig"
 )
 
-const (
-	writesAFile = `echo "$OAC_UNIT" >"$OAC_UNIT.txt"`
-	hookRuns    = 400
-	hookGoal    = 1.8
-)
+const writesAFile = `echo "$OAC_UNIT" >"$OAC_UNIT.txt"`
 
 var (
 	large = flag.Bool("large", false, "time the very large inputs too")
 	only  = flag.String("only", "", "time only what has this in its name")
 
-	scratch, program, empty string
+	// scratch holds every rig. program and empty are the two that are timed.
+	scratch string
+	program string
+	empty   string
 )
 
 func main() {
@@ -42,24 +37,18 @@ func main() {
 	flag.Parse()
 	// In a temp folder, the guard would take everything for scratch.
 	scratch = rig.Must(filepath.Abs(".cache/bench"))
-	rig.Must(0, git.RemoveTree(scratch))
-	defer func() { _ = git.RemoveTree(scratch) }()
-	// Both are copies, as an installed program is. A file fresh from the linker is slower to map.
 	program = filepath.Join(scratch, "bin", "oac-guard")
-	r := newRig(writesAFile)
-	r.Write("empty.go", "package main\n\nfunc main() {}\n")
 	empty = filepath.Join(scratch, "bin", "empty")
-	rig.Must(exec.Command("go", "build", "-ldflags=-s -w", "-o", scratch+"/empty", r.Repo+"/empty.go").Output())
-	r.Sh(fmt.Sprintf("mkdir %q; install %q %q %[1]q", scratch+"/bin", scratch+"/empty", rig.Must(filepath.Abs(flag.Arg(0)))))
+	rig.Check(git.RemoveTree(scratch))
+	defer func() { _ = git.RemoveTree(scratch) }()
+	r := newRig(writesAFile)
+	installPrograms(r, flag.Arg(0))
 
-	rig.Must(0, os.RemoveAll(r.Home+"/.config"))
-	timeHook(r, "no run", "")
-	for _, size := range []struct {
-		units        int
-		tick, status float64
-	}{{10, 55, 3}, {10_000, 75, 20}} {
-		timeRun(size.units, size.tick, size.status)
-	}
+	rig.Check(os.RemoveAll(r.Home + "/.config"))
+	timeHook(r, "no run", r.Repo)
+	timeRarerEvents(r)
+	timeRun(10, goals{tick: 55, status: 3})
+	timeRun(10_000, goals{tick: 75, status: 20})
 	timePlans(r)
 	timeJobs()
 	if *large {
@@ -67,64 +56,42 @@ func main() {
 	}
 }
 
+// installPrograms copies ours and the empty one, as an installed program is a copy. A file fresh from the linker is slower
+// to map.
+func installPrograms(r *rig.Rig, ours string) {
+	r.Write("empty.go", "package main\n\nfunc main() {}\n")
+	linked := filepath.Join(scratch, "empty")
+	rig.Must(exec.Command("go", "build", "-ldflags=-s -w", "-o", linked, r.Repo+"/empty.go").Output())
+	r.Sh(fmt.Sprintf("mkdir %q; install %q %q %[1]q", scratch+"/bin", linked, rig.Must(filepath.Abs(ours))))
+}
+
 func newRig(builder string) *rig.Rig {
-	rig.Must(0, os.MkdirAll(scratch, 0o700))
+	rig.Check(os.MkdirAll(scratch, 0o700))
 	return rig.New(program, rig.Must(os.MkdirTemp(scratch, "")), builder)
 }
 
-func event(dir, name, fields string) func(int) string {
-	return func(n int) string {
-		return fmt.Sprintf(`{"session_id":"bench","cwd":%q,"hook_event_name":%q,"tool_use_id":"call-%d",%s}`, dir, name, n, strings.ReplaceAll(fields, "NUMBER", strconv.Itoa(n)))
-	}
-}
+// goals are the most that a run's ratios may be.
+type goals struct{ tick, status float64 }
 
-func bash(command string) string {
-	return fmt.Sprintf(`"tool_name":"Bash","tool_input":{"command":%q}`, command)
-}
-
-func timeHook(r *rig.Rig, where, dir string) {
-	dir = cmp.Or(dir, r.Repo)
-	hook := func(what, name, fields string, exit int) {
-		trial{"hook, " + where + ": " + what, r, "hook", dir, event(dir, name, fields), exit, hookRuns, hookGoal}.measure()
-	}
-	after := bash("go test ./pkgNUMBER") + `,"tool_response":{"stdout":"ok 0.1s"}`
-	hook("SessionStart", "SessionStart", `"source":"startup"`, 0)
-	hook("PostToolUse", "PostToolUse", after, 0)
-	hook("a pipeline", "PreToolUse", bash(`cd src && go test ./... 2>&1 | grep -v "^ok" | tail -NUMBER`), 0)
-	hook("an edit", "PreToolUse", `"tool_name":"Edit","tool_input":{"file_path":"src/aNUMBER.go","old_string":"a","new_string":"b"}`, 0)
-	hook("a denial", "PreToolUse", bash("rm -rf ~"), 2)
-	hook("Stop", "Stop", `"stop_hook_active":false`, 0)
-	if where != "no run" || !wanted("hook, no run") {
-		return
-	}
-	hook("UserPromptSubmit", "UserPromptSubmit", `"prompt":"Go on."`, 0)
-	hook("ConfigChange", "ConfigChange", `"file_path":"settings.json"`, 0)
-	hook("PostToolUseFailure", "PostToolUseFailure", bash("false NUMBER")+`,"error":"Exit code 1"`, 0)
-	hook("a Write of 1 MB", "PreToolUse", `"tool_name":"Write","tool_input":{"file_path":"big.txt","content":"`+strings.Repeat(`a line of a file, with \"quotes\"\n`, 1<<15)+`"}`, 0)
-	for n := range 10_000 {
-		timed(trial{rig: r, input: event(dir, "PostToolUse", after)}.command(n, r.Program, "hook"), 0)
-	}
-	hook("after 10,000 calls", "PreToolUse", bash("go vet ./..."), 0)
-	r.Write(".oac-guard/config.toml", "protect = ['db/**']\n[[guard.rules]]\nid = 'ours.deploy'\ncommand = 'make deploy'\n")
-	hook("with rules in the config", "PreToolUse", bash("go vet ./..."), 0)
-}
-
-func timeRun(units int, tickGoal, statusGoal float64) {
+func timeRun(units int, goal goals) {
 	size := fmt.Sprintf("%d units", units)
 	r := newRig(`while [ -e "$HOME/hold" ]; do touch held; sleep 1; done; ` + writesAFile)
 	r.Write(".oac-guard/config.toml", "checks = ['test -f README']\n")
 	r.Start(units, "", "")
-	trial{name: "tick, " + size, rig: r, args: "tick", runs: min(units-3, 30), goal: tickGoal}.measure()
-	trial{name: "status, " + size, rig: r, args: "status", runs: 100, goal: statusGoal}.measure()
-	trial{name: "status --json, " + size, rig: r, args: "status --json", runs: 100, goal: statusGoal}.measure()
+	trial{name: "tick, " + size, rig: r, args: "tick", runs: min(units-3, 30), goal: goal.tick}.measure()
+	trial{name: "status, " + size, rig: r, args: "status", runs: 100, goal: goal.status}.measure()
+	trial{name: "status --json, " + size, rig: r, args: "status --json", runs: 100, goal: goal.status}.measure()
 	trial{name: "report, " + size, rig: r, args: "report", runs: 30}.measure()
-	timeHook(r, "beside a run of "+size, "")
+	timeHook(r, "beside a run of "+size, r.Repo)
 
+	// A builder that waits keeps an attempt open, so that the hook can be timed inside it.
 	r.Write("../hold", "")
 	tick := r.Command(r.Program, "tick")
-	rig.Must(0, tick.Start())
-	timeHook(r, "in a run of "+size, r.Sh(`cd "$HOME"/.local/share/oac-guard/runs/*/0/work; until [ -e held ]; do sleep 0.1; done; pwd`))
-	rig.Must(0, errors.Join(os.Remove(r.Home+"/hold"), tick.Wait()))
+	rig.Check(tick.Start())
+	workspace := r.Sh(`cd "$HOME"/.local/share/oac-guard/runs/*/0/work; until [ -e held ]; do sleep 0.1; done; pwd`)
+	timeHook(r, "in a run of "+size, workspace)
+	rig.Check(os.Remove(r.Home + "/hold"))
+	rig.Check(tick.Wait())
 }
 
 func timePlans(r *rig.Rig) {

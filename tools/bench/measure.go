@@ -62,16 +62,25 @@ func (t trial) measure() {
 	var ours, floor []time.Duration
 	for n := range t.runs {
 		ours = append(ours, timed(t.command(n, argv...), t.exit))
+		// A slow command has few runs, and the empty program's median still needs about 30.
 		for range 1 + 30/t.runs {
 			floor = append(floor, timed(t.command(n, empty), 0))
 		}
 	}
-	peak := rig.Must(t.command(t.runs, append([]string{rig.Must(os.Executable()), peakArgument}, argv...)...).Output())
-	ratio, verdict := float64(median(ours))/float64(median(floor)), ""
-	if t.goal > 0 {
-		verdict = fmt.Sprintf("goal %gx: %s", t.goal, map[bool]string{true: "met", false: "MISSED"}[ratio <= t.goal])
+	underWatch := append([]string{rig.Must(os.Executable()), peakArgument}, argv...)
+	peak := rig.Must(t.command(t.runs, underWatch...).Output())
+	ratio := float64(median(ours)) / float64(median(floor))
+	fmt.Printf("%-58s %8.2fx %9.2f ms %6s MB  %s\n", t.name, ratio, median(ours).Seconds()*1000, peak, t.verdict(ratio))
+}
+
+func (t trial) verdict(ratio float64) string {
+	switch {
+	case t.goal == 0:
+		return ""
+	case ratio <= t.goal:
+		return fmt.Sprintf("goal %gx: met", t.goal)
 	}
-	fmt.Printf("%-58s %8.2fx %9.2f ms %6s MB  %s\n", t.name, ratio, median(ours).Seconds()*1000, peak, verdict)
+	return fmt.Sprintf("goal %gx: MISSED", t.goal)
 }
 
 // peakArgument has this program run another, and print the most memory that any process below it used.

@@ -22,62 +22,83 @@ import (
 	"oac-guard/tools/rig"
 )
 
-const (
-	units = 25
-	// builder notes a second agent in its slot, and leaves a process behind for the keeper to end.
-	builder = `exec 9>"$HOME/slots/$OAC_SLOT"; flock -n 9 || touch "$HOME/slots/doubled"; setsid sleep 600 & echo "$OAC_UNIT" >"$OAC_UNIT.txt"; echo '{"cost_usd": 0.01}'`
-)
+const units = 25
+
+// builder notes a second agent in its slot, and leaves a process behind for the keeper to end.
+const builder = `exec 9>"$HOME/slots/$OAC_SLOT"
+flock -n 9 || touch "$HOME/slots/doubled"
+setsid sleep 600 &
+echo "$OAC_UNIT" >"$OAC_UNIT.txt"
+echo '{"cost_usd": 0.01}'`
 
 func main() {
 	log.SetFlags(0)
-	kills, jobs := flag.Int("kills", 1000, "how many ticks to kill"), flag.Int("jobs", 1, "how many units run at once")
+	kills := flag.Int64("kills", 1000, "how many ticks to kill")
+	jobs := flag.Int("jobs", 1, "how many units run at once")
 	flag.Parse()
+
 	var killed atomic.Int64
 	runs := 0
-	for ; killed.Load() < int64(*kills); runs++ {
-		dir := rig.Must(os.MkdirTemp("", "oac-soak-"))
-		r := rig.New(flag.Arg(0), dir, builder)
-		r.Write("../slots/made", "")
-		r.Write(".oac-guard/config.toml", fmt.Sprintf("checks = ['test -f README']\nsandbox.write = [%q]\n", dir+"/slots"))
-		r.Start(units, "  - after: none\n", fmt.Sprint("--jobs ", *jobs))
-		var racers sync.WaitGroup
-		for range *jobs + 2 {
-			racers.Go(func() { race(r, &killed, *jobs) })
-		}
-		racers.Wait()
-		judge(r)
-		rig.Must(0, git.RemoveTree(dir))
+	for killed.Load() < *kills {
+		soak(flag.Arg(0), *jobs, &killed)
+		runs++
 	}
-	fmt.Printf("%d ticks killed in %d runs of %d units, %d at once: none lost or doubled, no process left, no false alarm\n", killed.Load(), runs, units, *jobs)
+	fmt.Printf("%d ticks killed in %d runs of %d units, %d at once: none lost or doubled, no process left, no false alarm\n",
+		killed.Load(), runs, units, *jobs)
 }
 
-// race starts ticks until the run is over, and kills each that lives longer than a random time.
+// soak takes one run to its end, with more racers than it has slots.
+func soak(program string, jobs int, killed *atomic.Int64) {
+	dir := rig.Must(os.MkdirTemp("", "oac-soak-"))
+	r := rig.New(program, dir, builder)
+	r.Write("../slots/made", "")
+	r.Write(".oac-guard/config.toml", fmt.Sprintf("checks = ['test -f README']\nsandbox.write = [%q]\n", dir+"/slots"))
+	r.Start(units, "  - after: none\n", fmt.Sprint("--jobs ", jobs))
+	var racers sync.WaitGroup
+	for range jobs + 2 {
+		racers.Go(func() { race(r, killed, jobs) })
+	}
+	racers.Wait()
+	judge(r)
+	rig.Check(git.RemoveTree(dir))
+}
+
+// race starts ticks until the run is over, and kills each that lives longer than a random time. That time grows
+// while no tick survives, so that a run also ends on a slow machine.
 func race(r *rig.Rig, killed *atomic.Int64, jobs int) {
+	usualLife := time.Duration(1+jobs) * 80 * time.Millisecond
+	longestLife := usualLife
 	for gjson.Get(r.Sh("oac-guard status --json"), "run.state").Str == "running" {
 		var stderr bytes.Buffer
 		tick := r.Command(r.Program, "tick")
 		tick.Stderr = &stderr
-		rig.Must(0, tick.Start())
-		fuse := time.AfterFunc(rand.N(time.Duration(1+jobs)*80*time.Millisecond), func() { _ = tick.Process.Kill() })
+		rig.Check(tick.Start())
+		fuse := time.AfterFunc(rand.N(longestLife), func() { _ = tick.Process.Kill() })
 		err := tick.Wait()
-		if fuse.Stop(); tick.ProcessState.ExitCode() < 0 {
+		fuse.Stop()
+		if !tick.ProcessState.Exited() {
 			killed.Add(1)
-		} else if err != nil {
+			longestLife += longestLife / 4
+			continue
+		}
+		if err != nil {
 			log.Fatalf("a tick in %s failed: %v\n%s", r.Repo, err, &stderr)
 		}
+		longestLife = max(usualLife, longestLife*3/4)
 	}
 }
 
 func judge(r *rig.Rig) {
-	want := func(what, got string, want string) {
+	expect := func(what, got, want string) {
 		if got != want {
 			log.Fatalf("in %s, %s is %q, not %q", r.Repo, what, got, want)
 		}
 	}
 	status := r.Sh("oac-guard tick >/dev/null; oac-guard report --verify >/dev/null; oac-guard status --json")
-	want("the state", gjson.Get(status, "[run.state,run.done,run.ticks]").Raw, fmt.Sprintf(`["complete",%d,%[1]d]`, units))
-	want("the number of commits", r.Sh("git rev-list --count main..oac/plan"), strconv.Itoa(units))
-	want("the number of files", r.Sh("git diff --name-only main oac/plan | wc -l"), strconv.Itoa(units))
-	want("a second agent in a slot", r.Sh(`ls "$HOME/slots" | grep doubled || true`), "")
-	want("a slot that a process still holds", r.Sh(`for slot in "$HOME"/slots/*; do flock -w 5 "$slot" true || echo "$slot"; done`), "")
+	expect("the state", gjson.Get(status, "[run.state,run.done,run.ticks]").Raw, fmt.Sprintf(`["complete",%d,%[1]d]`, units))
+	expect("the number of commits", r.Git("rev-list", "--count", "main..oac/plan"), strconv.Itoa(units))
+	expect("the number of files", r.Sh("git diff --name-only main oac/plan | wc -l"), strconv.Itoa(units))
+	expect("a second agent in a slot", r.Sh(`ls "$HOME/slots" | grep doubled || true`), "")
+	held := r.Sh(`for slot in "$HOME"/slots/*; do flock -w 5 "$slot" true || echo "$slot"; done`)
+	expect("a slot that a process still holds", held, "")
 }
