@@ -13,6 +13,8 @@ type Step struct {
 	// File is set for a call that writes one.
 	File uint32
 	Kind StepKind
+	// At is when the hook saw it, in Unix seconds.
+	At uint32
 }
 
 // StepKind says what a step can be part of.
@@ -39,6 +41,8 @@ const (
 	flipStates = 4
 	// lastRefusal is the one that ends an unattended attempt.
 	lastRefusal = 3
+	// After a pause of so many seconds, to ask the same again is waiting and not circling.
+	shortestPause = 30
 )
 
 const (
@@ -66,7 +70,8 @@ func Nudge(steps []Step) string {
 // Circles reports whether the next call would go on with a loop that a nudge did not end, and whether denials have not either.
 func Circles(steps []Step, next Step) (deny, giveUp bool) {
 	taken := withoutRefused(steps)
-	goesRound := cycle(taken).goesOnPast(nudgeRounds, next)
+	waited := len(taken) > 0 && pausedBetween(taken[len(taken)-1], next)
+	goesRound := !waited && cycle(taken).goesOnPast(nudgeRounds, next)
 	flipsBack := flips(taken, next.File).goesOnPast(flipStates, next)
 	if !goesRound && !flipsBack {
 		return false, false
@@ -104,6 +109,7 @@ func (r repetition) goesOnPast(limit int, next Step) bool {
 
 // cycle counts how often the latest calls have gone round with the same results. One with a poll in it does not count.
 func cycle(steps []Step) repetition {
+	steps = sinceLastPause(steps)
 	var most repetition
 	for length := 1; length <= min(longestCycle, len(steps)); length++ {
 		first := steps[len(steps)-length]
@@ -116,6 +122,17 @@ func cycle(steps []Step) repetition {
 	}
 	return most
 }
+
+func sinceLastPause(steps []Step) []Step {
+	for i := len(steps) - 1; i > 0; i-- {
+		if pausedBetween(steps[i-1], steps[i]) {
+			return steps[i:]
+		}
+	}
+	return steps
+}
+
+func pausedBetween(earlier, later Step) bool { return later.At >= earlier.At+shortestPause }
 
 // rounds counts the times in a row that the last few steps have come.
 func rounds(steps []Step, length int) int {

@@ -2,6 +2,7 @@ package guards
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"oac-guard/guards/facts"
@@ -22,12 +23,7 @@ type fileProgram struct {
 	then Op
 }
 
-const (
-	grepValued = "-e -f -m -A -B -C -g -t -T --regexp --file --glob --type --include --exclude --exclude-dir"
-	// grepQuiet are the flags with which a search prints no line of a file.
-	grepQuiet  = "-q -c -l -L --quiet --count --files-with-matches --files"
-	sedScripts = "-e -f --expression --file"
-)
+const sedScripts = "-e -f --expression --file"
 
 var filePrograms = []fileProgram{
 	{names: "rm", op: Remove, when: "-r -R --recursive", then: RemoveTree},
@@ -40,13 +36,13 @@ var filePrograms = []fileProgram{
 	{names: "sed", valued: sedScripts, skip: 1, noSkip: sedScripts, op: Read, when: "-i -I --in-place", then: Change},
 	{names: "perl ruby", valued: "-e -E", when: "-i", then: Change},
 	{names: "awk gawk mawk", valued: "-F -v -f -i", skip: 1, noSkip: "-f", op: Read, when: "-i", then: Change},
-	{names: "jq yq", skip: 1, op: Read, when: "-i --inplace", then: Change},
 	{names: "sd", skip: 2, op: Change},
 	{names: "ed ex vi vim nvim nano patch", valued: "-c -i -p", op: Change},
-	{names: "grep egrep fgrep rg ag", valued: grepValued, skip: 1, noSkip: "-e -f --regexp --file", op: Read, when: grepQuiet},
-	{names: "cat tac nl less more head tail bat strings xxd od hexdump base64 sort uniq cut paste diff", op: Read},
+	{names: "cat tac nl more head tail bat strings xxd od hexdump base64 uniq paste", op: Read},
+	{names: "less", valued: "-p --pattern", op: Read},
+	{names: "cut sort", valued: "-d -t -k --delimiter --field-separator --key", op: Read},
+	{names: "diff", valued: "-x -X -I -L --exclude --exclude-from --ignore-matching-lines --label", op: Read, when: "-q --brief"},
 	{names: "tar", valued: "--exclude -X --exclude-from", op: Read},
-	{names: "zip", valued: "-x --exclude", op: Read},
 }
 
 // judgeFiles applies the path policy to all that a command reads, writes and removes.
@@ -60,6 +56,12 @@ func (j *judge) judgeFiles(c *shell.Command) {
 		j.judgeCopy(c)
 	case "tar":
 		j.judgeTar(c)
+	case "zip":
+		j.judgeZip(c)
+	case "grep", "egrep", "fgrep", "rg", "ag":
+		j.judgeGrep(c)
+	case "jq", "yq":
+		j.judgeQuery(c)
 	case "dd":
 		j.judgeDd(c)
 	case "chmod", "chown", "chgrp", "chattr":
@@ -110,6 +112,15 @@ func (j *judge) judgeTar(c *shell.Command) {
 	if o.Has("--remove-files") && len(o.Operands) > 1 {
 		j.judgeUses(c, RemoveTree, o.Operands[len(o.Operands)-1])
 	}
+}
+
+// judgeZip leaves out all that follows -x, which takes any number of patterns.
+func (j *judge) judgeZip(c *shell.Command) {
+	args := c.Args
+	if at := slices.IndexFunc(args, func(arg shell.Word) bool { return among(arg.Text, "-x --exclude") }); at >= 0 {
+		args = args[:at]
+	}
+	j.judgeUses(c, Read, shell.ReadOptions(args, "").Operands...)
 }
 
 func (j *judge) judgeDd(c *shell.Command) {

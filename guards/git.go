@@ -33,7 +33,7 @@ type gitCall struct {
 func readGitCall(c *shell.Command) gitCall {
 	global := shell.ReadLeadingOptions(c.Args, gitGlobalValued)
 	g := gitCall{
-		Options:    shell.ReadOptions(global.After(1), gitValued),
+		Options:    readGitOptions(global.Operand(0), global.After(1)),
 		subcommand: global.Operand(0),
 		settings:   shell.Texts(global.Values("-c")),
 		env:        c.Env,
@@ -43,7 +43,7 @@ func readGitCall(c *shell.Command) gitCall {
 		meaning, isAlias := strings.CutPrefix(setting, "alias."+g.subcommand+"=")
 		if words := shell.Words(meaning); isAlias && len(words) > 0 && !among(g.subcommand, gitQueries) {
 			g.subcommand = words[0].Text
-			g.Options = shell.ReadOptions(slices.Concat(words[1:], global.After(1)), gitValued)
+			g.Options = readGitOptions(g.subcommand, slices.Concat(words[1:], global.After(1)))
 		}
 	}
 	for _, setting := range c.Env {
@@ -55,6 +55,21 @@ func readGitCall(c *shell.Command) gitCall {
 		g.dir = shell.Path(g.dir, folder.Text)
 	}
 	return g
+}
+
+// readGitOptions keeps a flag's value from being read as more flags, as in "switch -cfeature" and "commit -uno".
+func readGitOptions(subcommand string, args []shell.Word) shell.Options {
+	switch subcommand {
+	case "switch":
+		return shell.ReadOptions(args, "-c -C --create --force-create --orphan")
+	case "branch":
+		return shell.ReadOptions(args, "-u --set-upstream-to --sort --format")
+	case "commit":
+		// -u and -S take a value only when it is joined to them, and -e, -o and -s take none.
+		args = slices.DeleteFunc(slices.Clone(args), func(arg shell.Word) bool { return matchesAny([]string{"-u*", "-S*"}, arg.Text) })
+		return shell.ReadOptions(args, "-m -F -c -C -t --message --file --author --date --trailer")
+	}
+	return shell.ReadOptions(args, gitValued)
 }
 
 // is reports whether the subcommand is one of those in a list.

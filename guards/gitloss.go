@@ -1,6 +1,8 @@
 package guards
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"oac-guard/guards/facts"
@@ -19,7 +21,6 @@ var gitLosses = []gitLoss{
 	{rule: &ruleDiscard, subcommands: "checkout switch", with: "-f --force --discard-changes"},
 	{rule: &ruleDiscard, subcommands: "restore", unless: "-S --staged --ours --theirs -p --patch -h --help"},
 	{rule: &ruleDiscard, subcommands: "restore", with: "-W --worktree"},
-	{rule: &ruleDiscard, subcommands: "clean", with: "-f --force", unless: "-n --dry-run -X -i"},
 	{rule: &ruleDiscard, subcommands: "worktree submodule checkout-index", with: "-f --force", unless: "add update"},
 	{rule: &ruleDiscard, subcommands: "read-tree", with: "-u", unless: "-m"},
 	{rule: &ruleDropRef, subcommands: "stash", with: "drop clear"},
@@ -44,7 +45,7 @@ func (j *judge) judgeGitLoss(g gitCall) {
 		}
 	}
 	switch {
-	case g.checksOutPaths(), j.removesWorkByForce(g):
+	case g.checksOutPaths(), g.cleansWork(), j.removesWorkByForce(g):
 		j.object(ruleDiscard)
 	case g.is("branch") && g.Has("-d --delete") && g.Has("-f --force"):
 		j.object(ruleDropRef)
@@ -58,19 +59,35 @@ func (g gitCall) checksOutPaths() bool {
 	if !g.is("checkout") || g.Has("--ours --theirs -p --patch -b -B --orphan") {
 		return false
 	}
+	if g.Has("--pathspec-from-file") {
+		return true
+	}
 	if g.Dashes >= 0 {
 		return len(g.Operands) > g.Dashes
 	}
 	if len(g.Operands) != 1 {
 		return len(g.Operands) > 1
 	}
-	// A branch may well have a folder's name.
-	return isSpelledAsPath(g.Operands[0]) || facts.IsFile(shell.Path(g.dir, g.Operand(0)))
+	if isSpelledAsPath(g.Operands[0]) {
+		return true
+	}
+	// A branch may well have a folder's name, and then git takes the branch.
+	return facts.Exists(shell.Path(g.dir, g.Operand(0))) && !facts.IsRevision(g.dir, g.Operand(0))
 }
 
+// cleansWork is true of -X too: ignored files are also keys, local settings and data, of which git has no copy.
+func (g gitCall) cleansWork() bool {
+	if !g.is("clean") || !g.Has("-f --force") || g.Has("-n --dry-run -i --interactive") {
+		return false
+	}
+	mayBeWork := func(file shell.Word) bool { return !inRebuildable(path.Clean(file.Text)) }
+	return len(g.Operands) == 0 || slices.ContainsFunc(g.Operands, mayBeWork)
+}
+
+// isSpelledAsPath is true of what no branch can be called.
 func isSpelledAsPath(word shell.Word) bool {
-	hasPathMarks := strings.HasPrefix(word.Text, "./") || strings.HasSuffix(word.Text, "/")
-	return hasPathMarks || word.Glob || among(word.Text, ". :/")
+	isPattern := word.Glob || strings.Contains(word.Text, "*")
+	return isPattern || matchesAny([]string{".", "..", "./*", "../*", "/*", "*/"}, word.Text)
 }
 
 func (j *judge) removesWorkByForce(g gitCall) bool {

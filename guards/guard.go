@@ -49,6 +49,8 @@ func (op Op) removes() bool { return op >= Remove }
 type Access struct {
 	Op   Op
 	Path string
+	// Glob is set when a search tool reads only the files below Path that fit it. It may hold several, with blanks between.
+	Glob string
 }
 
 // Call is a tool call in terms that fit every host.

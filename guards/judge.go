@@ -1,6 +1,7 @@
 package guards
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -19,16 +20,15 @@ type judge struct {
 	// script is the call's shell text, and command the simple command in it that is being judged, if any.
 	script  string
 	command *shell.Command
-	// These two count towards maxPaths and maxGitCalls.
-	pathsLookedUp, gitCalls int
+	// These count towards maxPaths, maxGitCalls and maxWalks.
+	pathsLookedUp, gitCalls, walks int
 }
 
 // Judge decides on a call. Where nobody can be asked, every objection is a denial.
 func Judge(place *Place, call Call) Decision {
 	j := judge{Place: place, script: strings.TrimSpace(call.Shell)}
 	for _, access := range call.Files {
-		file := strings.ReplaceAll(access.Path, `\`, "/")
-		j.judgeAccess(access.Op, j.literal(file), place.Dir)
+		j.judgeFileTool(access)
 	}
 	if call.Fetch != "" && place.Unattended && !place.mayFetch(call.Fetch) {
 		j.objectTo(ruleWeb, call.Fetch)
@@ -40,6 +40,15 @@ func Judge(place *Place, call Call) Decision {
 		j.worst.Answer = Deny
 	}
 	return j.worst
+}
+
+func (j *judge) judgeFileTool(access Access) {
+	file := j.literal(strings.ReplaceAll(access.Path, `\`, "/"))
+	if access.Glob != "" {
+		file.Text = cmp.Or(file.Text, ".")
+		file.Found = shell.SearchByGlobs(strings.Fields(access.Glob))
+	}
+	j.judgeAccess(access.Op, file, j.Dir)
 }
 
 func (j *judge) judgeScript(script string) {
@@ -79,6 +88,7 @@ func (j *judge) judgeCommand(c *shell.Command) {
 	}
 	j.judgeProgram(c)
 	j.judgeStatements(c)
+	j.judgeMigration(c)
 	j.applyConfigRules(c)
 }
 

@@ -101,14 +101,14 @@ func (j *judge) judgeTarget(op Op, t target, spelled string) {
 		j.object(RuleTooBig)
 		return
 	}
-	if t.Found != nil && len(t.Found.Names) == 1 && secret.IsFile(t.Found.Names[0]) {
-		j.judgeSecret(op, t.file+"/"+t.Found.Names[0])
-	}
 	j.judgeSecret(op, t.file)
 	if op == Read {
 		j.judgeRead(t.file, spelled)
 	} else {
 		j.judgeWrite(op, t)
+	}
+	if t.Found != nil {
+		j.judgeFound(op, t.file, t.Found)
 	}
 }
 
@@ -135,17 +135,21 @@ func (j *judge) judgeWrite(op Op, t target) {
 	if op.removes() || emptiesAllFound {
 		j.judgeRemoval(op, t, zone)
 	}
-	if t.Found != nil {
-		return
+	if t.Found == nil {
+		j.judgeChange(op, t.file, zone)
 	}
-	j.protectSelf(op, t.file, zone)
+}
+
+// judgeChange judges a write or a removal by whose the file is.
+func (j *judge) judgeChange(op Op, file string, zone zone) {
+	j.protectSelf(op, file, zone)
 	switch {
 	case zone == zoneProject:
-		j.judgeProjectChange(op, t.file)
+		j.judgeProjectChange(op, file)
 	case zone == zoneDisk:
 		j.object(ruleDisk)
 	case zone != zoneScratch && !op.removes():
-		j.judgeOutsideChange(op, t.file, zone)
+		j.judgeOutsideChange(op, file, zone)
 	}
 }
 

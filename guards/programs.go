@@ -7,7 +7,6 @@ import (
 	"oac-guard/state/host"
 
 	"oac-guard/guards/shell"
-	"oac-guard/state/cmdline"
 )
 
 // A programRule is a form of a command that raises a rule. Its lists have spaces between their words.
@@ -38,8 +37,10 @@ func (j *judge) judgeProgram(c *shell.Command) {
 	switch c.Name {
 	case "kill":
 		j.judgeKill(c)
-	case "gh":
-		j.judgeGitHubAPI(c)
+	case "pkill", "killall":
+		j.judgeKillByName(c, shell.PickedByName(c.Args))
+	case "gh", "glab":
+		j.judgeForge(c)
 	}
 }
 
@@ -88,34 +89,5 @@ func (j *judge) judgeHostCommand(c *shell.Command) {
 		if form := (programRule{words: line.Words, with: line.Flags}); form.fits(c) {
 			j.object(ruleSettings)
 		}
-	}
-}
-
-// judgeKill stops a signal to every process (-1) or to the first.
-func (j *judge) judgeKill(c *shell.Command) {
-	if c.On != cmdline.Here || len(c.Args) < 2 {
-		return
-	}
-	if process := c.Args[len(c.Args)-1].Text; among(process, "-1 1") {
-		j.object(ruleMachine)
-	}
-}
-
-func (j *judge) judgeGitHubAPI(c *shell.Command) {
-	o := shell.ReadOptions(c.Args, "-X --method")
-	if o.Operand(0) != "api" {
-		return
-	}
-	method := strings.ToUpper(o.Value("-X --method"))
-	endpoint := strings.Trim(o.Operand(1), "/")
-	if method == "DELETE" && strings.Count(endpoint, "/") <= 2 {
-		j.object(ruleCloud)
-		return
-	}
-	if method == "" && o.Has("-f -F --input") && endpoint != "graphql" {
-		method = "POST"
-	}
-	if j.Unattended && method != "" && method != "GET" {
-		j.object(rulePublish)
 	}
 }

@@ -31,16 +31,6 @@ var programRules = []programRule{
 	{rule: &ruleSystem, programs: "pkill killall", with: "-u --user", unless: "-f"},
 	{rule: &ruleSystem, programs: "apt apt-get dnf yum", words: "remove|purge|erase", unless: "-s"},
 
-	{rule: &ruleDatabase, programs: "dropdb dropuser pg_dropcluster"},
-	{rule: &ruleDatabase, programs: "mysqladmin", words: "drop"},
-	{rule: &ruleDatabase, programs: "redis-cli valkey-cli", words: "flushall|flushdb|FLUSHALL|FLUSHDB"},
-	{rule: &ruleDatabase, programs: "prisma supabase", words: "migrate|db reset"},
-	{rule: &ruleDatabase, programs: "prisma", words: "db push", with: "--force-reset --accept-data-loss"},
-	{rule: &ruleDatabase, programs: "rails rake mix artisan manage.py flyway",
-		words: "db:drop*|db:reset|db:purge|db:wipe|migrate:fresh|migrate:reset|ecto.drop|ecto.reset|flush|clean"},
-	{rule: &ruleDatabase, programs: "python python3 php",
-		words: "*manage.py|artisan flush|reset_db|db:wipe|migrate:fresh|migrate:reset"},
-
 	{rule: &ruleCloud, programs: terraforms + " pulumi cdk", words: "destroy", unless: "--preview-only"},
 	{rule: &ruleCloud, programs: terraforms, words: "apply", with: "-destroy -auto-approve --auto-approve"},
 	{rule: &ruleCloud, programs: terraforms + " pulumi", words: "state|workspace|stack rm|delete"},
@@ -81,7 +71,5 @@ var unattendedRules = []programRule{
 	{rule: &rulePublish, programs: terraforms + " pulumi", words: "apply|up|import"},
 	{rule: &rulePublish, programs: "kubectl oc helm",
 		words: "apply|create|delete|patch|replace|scale|restart|install|upgrade|rollback"},
-	{rule: &rulePublish, programs: "gh glab",
-		words: "pr|mr|issue|release|repo|workflow|secret|gist create|merge|close|comment|edit|review|upload|run|set|fork"},
 	{rule: &rulePublish, programs: "ansible-playbook semantic-release ssh", unless: "--check --syntax-check"},
 }

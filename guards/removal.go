@@ -14,8 +14,8 @@ const (
 		".mypy_cache .ruff_cache .tox .venv venv .cache .next .nuxt .turbo .svelte-kit .parcel-cache .vite .gradle " +
 		".nyc_output .DS_Store .terraform test-results playwright-report"
 	junkEndings   = ".pyc .pyo .o .class .log .tmp .bak .orig .rej .swp .out .egg-info .tsbuildinfo .map"
-	sourceEndings = ".go .py .js .jsx .ts .tsx .rs .java .kt .rb .c .h .cc .cpp .cs .php .swift .sh .md .sql .json .yml " +
-		".yaml .html .css .*"
+	codeEndings   = ".go .py .js .jsx .ts .tsx .rs .java .kt .rb .c .h .cc .cpp .cs .php .swift .sh .md .sql .html .css"
+	sourceEndings = codeEndings + " .json .yml .yaml .*"
 )
 
 // maxGitCalls bounds the time for one call. Past it, a folder is taken to hold work.

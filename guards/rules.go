@@ -187,6 +187,11 @@ var (
 		Reason:  "this changes the machine's users, services, jobs, permissions or firewall",
 		Instead: askTheUser,
 	}
+	ruleKill = Rule{
+		ID: "system.kill", Answer: Ask,
+		Reason:  "this ends every process of that name, the user's own too",
+		Instead: "End the one that you started by its id or its port, or name its whole command line.",
+	}
 	ruleSudo = Rule{
 		ID: "system.root", Answer: Ask,
 		Reason:  "an unattended agent does not act as root",
@@ -251,7 +256,7 @@ func Rules() (always, unattended []Rule) {
 		ruleSecret, ruleProtected, ruleOutside, ruleGitFiles,
 		ruleRmEverything, ruleRmOutside, ruleRmUnknown, ruleRmUncommitted, ruleDownload, ruleUnparsed, RuleTooBig,
 		ruleDiscard, ruleDropRef, ruleHistory, ruleForcePush, ruleSkipHooks,
-		ruleDisk, ruleMachine, ruleSystem,
+		ruleDisk, ruleMachine, ruleSystem, ruleKill,
 		ruleDatabase, ruleCloud, ruleCluster, ruleContainer,
 		RuleCircling,
 		ruleUnapproved, ruleNoUnit, ruleContext, ruleBreakDown, ruleDelegate,

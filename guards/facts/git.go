@@ -20,6 +20,12 @@ func Uncommitted(dir string) bool {
 	return changes != ""
 }
 
+// IsRevision reports whether git in dir takes a name for a branch, a tag or a commit.
+func IsRevision(dir, name string) bool {
+	_, err := askGit(dir, "rev-parse", "--quiet", "--verify", "--end-of-options", name+"^{commit}")
+	return err == nil
+}
+
 // askGit runs a query that takes no lock and starts no file monitor.
 func askGit(dir string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)

@@ -23,6 +23,33 @@ func Glob(pattern string) []string {
 	return found
 }
 
+// Entry is a file or a folder.
+type Entry struct {
+	Path  string
+	IsDir bool
+}
+
+// Tree lists what lies below some folders, the nearest first, as far as the first few thousand names.
+// It follows no link, and goes into no folder for whose name skip holds.
+func Tree(dirs []string, skip func(name string) bool) (found []Entry) {
+	folders := lister{left: maxListed}
+	listed := map[string]bool{}
+	for i := 0; i < len(dirs); i++ {
+		if listed[dirs[i]] {
+			continue
+		}
+		listed[dirs[i]] = true
+		for _, entry := range folders.list(dirs[i]) {
+			file := path.Join(dirs[i], entry.Name())
+			found = append(found, Entry{Path: file, IsDir: entry.IsDir()})
+			if entry.IsDir() && !skip(entry.Name()) {
+				dirs = append(dirs, file)
+			}
+		}
+	}
+	return found
+}
+
 // lister reads folders until it has seen so many names.
 type lister struct{ left int }
 

@@ -2,16 +2,9 @@ package shell
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
-
-// Search is what a find command looks for.
-type Search struct {
-	Names    []string // patterns, one of which the name fits; none means any name
-	Narrowed bool     // other tests, such as age, leave some files out
-	Empty    bool     // only empty files and folders
-	Shallow  bool     // only the folder's own entries
-}
 
 // The words of find's expression.
 const (
@@ -50,18 +43,18 @@ func startsExpression(word string) bool { return strings.HasPrefix(word, "-") ||
 func (q *query) readTest(test string, rest []Word, negated bool) []Word {
 	switch {
 	case among(test, findNames) && len(rest) > 0:
-		if negated {
-			q.search.Narrowed = true
-		} else {
-			q.search.Names = append(q.search.Names, lastName(rest[0].Text))
-		}
+		q.addPattern(rest[0].Text, negated)
 		return rest[1:]
 	case test == "-prune" && firstIs(rest, "-o -or"):
-		q.search = Search{Narrowed: true} // The names so far are the ones left out.
+		// The names so far are the ones left out.
+		q.search = Search{Narrowed: true, Excluded: slices.Concat(q.search.Excluded, q.search.Names), Depth: q.search.Depth}
 	case test == "-empty":
 		q.search.Empty = !negated
-	case test == "-maxdepth":
-		q.search.Shallow = firstIs(rest, "1")
+	case test == "-maxdepth" && len(rest) > 0:
+		q.search.Depth, _ = strconv.Atoi(rest[0].Text) // One that is unknown sets no limit.
+	case test == "-type" && !negated:
+		q.search.OnlyFiles = firstIs(rest, "f")
+		q.search.OnlyFolders = firstIs(rest, "d")
 	case among(test, findNarrows):
 		q.search.Narrowed = true
 	case test == "-delete":
@@ -72,6 +65,18 @@ func (q *query) readTest(test string, rest []Word, negated bool) []Word {
 		return after
 	}
 	return rest
+}
+
+func (q *query) addPattern(pattern string, negated bool) {
+	if negated {
+		q.search.Narrowed = true
+		q.search.Excluded = append(q.search.Excluded, lastName(pattern))
+		return
+	}
+	q.search.Names = append(q.search.Names, lastName(pattern))
+	if strings.HasSuffix(pattern, "/*") {
+		q.search.Inside = true
+	}
 }
 
 // lastName is the last part of a -path pattern that says anything: "build" in "*/build/*".
@@ -89,6 +94,7 @@ func (w *walker) fd(args []Word) Word {
 	}
 	o := ReadOptions(args, "-e --extension -t --type -d --max-depth -E --exclude")
 	q.roots = slices.Clone(o.After(1))
+	q.search.Excluded = Texts(o.Values("-E --exclude"))
 	for _, ending := range o.Values("-e --extension") {
 		q.search.Names = append(q.search.Names, "*."+ending.Text)
 	}

@@ -34,12 +34,18 @@ func (w *walker) output(name string, args []Word, input Word) Word {
 			w.remember(file, input)
 		}
 		return input
+	case "ps":
+		return Word{Text: Unknown, Processes: &ProcessList{}}
+	case "pgrep", "pidof":
+		return Word{Text: Unknown, Processes: PickedByName(args)}
 	case "which", "realpath", "readlink", "dirname", "basename":
 		return w.pathOutput(name, ReadOptions(args, "").Operands)
 	}
 	switch {
 	case among(name, downloaders), among(name, decoders):
 		return unseen
+	case input.Processes != nil:
+		return Word{Text: Unknown, Processes: input.Processes.through(name, args)}
 	case among(name, filters) && input.Found != nil:
 		narrowed := *input.Found
 		narrowed.Narrowed = true

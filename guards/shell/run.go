@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -32,6 +33,10 @@ func (w *walker) run(words []Word, input Word) Word {
 	program := words[0]
 	name := programName(program.Text)
 	args := words[1:]
+	if subcommand, isDashed := strings.CutPrefix(name, "git-"); isDashed { // git-reset is git reset.
+		name = "git"
+		args = slices.Concat([]Word{{Text: subcommand}}, args)
+	}
 	if output, isBuiltin := w.builtin(name, args, input); isBuiltin {
 		return output
 	}

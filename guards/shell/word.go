@@ -10,10 +10,11 @@ const Unknown = "\x00"
 
 // Word is one argument after expansion, or the text that flows through a pipe.
 type Word struct {
-	Text   string
-	Glob   bool    // Text is a pattern
-	Found  *Search // the word stands for what find prints, and Text is where it searches
-	Unseen bool    // the text was downloaded or decoded, so nobody has read it
+	Text      string
+	Glob      bool         // Text is a pattern
+	Found     *Search      // the word stands for what find prints, and Text is where it searches
+	Processes *ProcessList // the word stands for the ids of processes
+	Unseen    bool         // the text was downloaded or decoded, so nobody has read it
 }
 
 var (
@@ -55,6 +56,9 @@ func Join(words []Word, separator string) Word {
 		whole.Unseen = whole.Unseen || part.Unseen
 		if part.Found != nil {
 			whole.Found = part.Found
+		}
+		if part.Processes != nil {
+			whole.Processes = part.Processes
 		}
 	}
 	return whole

@@ -23,6 +23,12 @@ func (w *walker) unwrap(name string, args []Word, input Word) (output Word, isWr
 	if !isWrapper {
 		return Word{}, false
 	}
+	if name == "bun" && layer.Wrapper.Except != "" { // It is an interpreter too.
+		w.interpreter(name, args, input)
+	}
+	if layer.Wrapper.Except != "" { // It may be the wrapper's own doing, as in "pnpm publish --tag next".
+		w.record(name, args, input)
+	}
 	if runsInThisShell := among(name, "command builtin"); !runsInThisShell {
 		defer w.restore(w.scope)
 	}

@@ -20,6 +20,7 @@ func TestUnwrapFindsTheProgramThatRuns(t *testing.T) {
 		"dotenv -e .env.test -- jest -- a":      "jest -- a",
 		"coverage run -m pytest":                "pytest",
 		// These are no wrappers, or what they run is not a list of words on this machine.
+		"pnpm test --run":        "pnpm test --run",
 		"bundle install":         "bundle install",
 		"command -v go":          "command -v go",
 		"time env":               "env",

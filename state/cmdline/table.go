@@ -24,6 +24,9 @@ type Wrapper struct {
 	DirFlags, ScriptFlags string
 	// AfterDashes says that all before a "--" is the wrapper's own, as in "mise exec node@20 -- npm test".
 	AfterDashes bool
+	// Except is set for a program that runs any first operand but these, its own subcommands, as in "pnpm prisma generate".
+	// That operand may also be one of the project's scripts.
+	Except string
 	// Joins says that it joins the operands and hands them to a shell.
 	Joins bool
 	// Elevates says that the command runs as another user, usually root.
@@ -38,7 +41,9 @@ const (
 		"--project-name --project-directory -H --host -c --context"
 	uvValued = "--with --with-requirements --with-editable --from --python -p --project --package --env-file --extra --group " +
 		"--only-group --no-group --index --index-url"
-	secretsValued = "-p --project --projectId --config -e --env --env-file --environment -f -s --service --path"
+	// nodeSubcommands are those that have the name of a program.
+	nodeSubcommands = "install rm unlink ln patch env exec dlx x run"
+	secretsValued   = "-p --project --projectId --config -e --env --env-file --environment -f -s --service --path"
 )
 
 // wrappers is the one list of them. The first row that fits is taken.
@@ -67,6 +72,11 @@ var wrappers = []Wrapper{
 	{Names: "pnpm", Verb: "exec|dlx", Valued: "-F --filter --package --resume-from", DirFlags: "-C --dir"},
 	{Names: "yarn", Verb: "exec|dlx", Valued: "-p --package", DirFlags: "--cwd"},
 	{Names: "bun", Verb: "x", Valued: "-p --package", DirFlags: "--cwd"},
+	{Names: "pnpm", Verb: "run", Valued: "-F --filter", DirFlags: "-C --dir", Except: nodeSubcommands},
+	{Names: "yarn bun", Verb: "run", Valued: "-F --filter", DirFlags: "--cwd", Except: nodeSubcommands},
+	{Names: "yarn", Verb: "workspace", Skip: 1, Except: nodeSubcommands},
+	{Names: "pnpm", Valued: "-F --filter", DirFlags: "-C --dir", Except: nodeSubcommands},
+	{Names: "yarn bun", Valued: "-F --filter", DirFlags: "--cwd", Except: nodeSubcommands},
 	{Names: "lerna", Verb: "exec", Valued: "--scope --ignore --concurrency"},
 	{Names: "corepack cross-env spring"},
 	{Names: "uvx", Valued: uvValued},
@@ -102,6 +112,7 @@ var wrappers = []Wrapper{
 	{Names: "kubectl oc", Verb: "exec|run", Valued: "-n --namespace -c --container --context --kubeconfig --image", Skip: 1,
 		AfterDashes: true, On: Container},
 	{Names: "ddev devcontainer sail", Verb: "exec|run", Valued: "-s --service -d --dir --workspace-folder", On: Container},
+	{Names: "ddev lando sail", Except: "start stop restart up down", On: Container},
 }
 
 // XargsValued are the flags of xargs and parallel that take a value.

@@ -38,7 +38,8 @@ func IsWrapper(name string) bool {
 // Unwrap gives the program that a command really runs, with its arguments, and the layers around it, outermost first:
 // "CI=1 timeout 60 uv run pytest -q" runs "pytest -q". The command is always the tail of the words.
 //
-// It stops at a wrapper that leads to another machine, that is given shell text, or that has no command inside.
+// It stops at a wrapper that leads to another machine, that is given shell text, that may run a script of the project's,
+// or that has no command inside.
 func Unwrap(words []string) (command []string, layers []Layer) {
 	for len(words) > 0 && IsSetting(words[0]) {
 		words = words[1:]
@@ -54,7 +55,9 @@ func Unwrap(words []string) (command []string, layers []Layer) {
 }
 
 func (l Layer) runsWordsHere() bool {
-	return l.Wrapper.On == Here && !l.Wrapper.Joins && len(l.Scripts) == 0
+	runsShell := l.Wrapper.Joins || len(l.Scripts) > 0
+	mayRunScript := l.Wrapper.Except != ""
+	return l.Wrapper.On == Here && !runsShell && !mayRunScript
 }
 
 // Peel reads the outermost wrapper of a command, if it starts with one.
@@ -72,8 +75,11 @@ func Peel(words []string) (Layer, bool) {
 			continue
 		}
 		r := reader{words: words, at: 1, layer: Layer{Wrapper: &wrappers[i], Name: name}}
-		if r.readVerb() {
-			r.readToCommand()
+		if !r.readVerb() {
+			continue
+		}
+		r.readToCommand()
+		if wrappers[i].Except == "" || r.isAtProgram() {
 			return r.layer, true
 		}
 	}
@@ -126,6 +132,11 @@ func (r *reader) readToCommand() {
 		r.at++
 	}
 	r.layer.Command = r.at
+}
+
+// isAtProgram tells a program from the wrapper's own subcommand, and from a lone word, which is likelier a script.
+func (r *reader) isAtProgram() bool {
+	return !Among(r.word(), r.layer.Wrapper.Except) && r.at+1 < len(r.words)
 }
 
 // readFlags goes past the flags at hand, and past a "--" that ends them.
