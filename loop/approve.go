@@ -78,7 +78,7 @@ func presentSource(r *live.Run, old *approval.Approved) (plan.Source, error) {
 	return plan.Read(r.PlanFile())
 }
 
-// Approve puts an amendment in force. Attempts under way start again, from their work so far.
+// Approve puts an amendment in force. An attempt at a unit that it changes starts again, from its work so far.
 func Approve(r *live.Run, a *Amendment) error {
 	approved, err := a.Draft.Seal(r.Journal)
 	if err != nil {

@@ -56,6 +56,9 @@ func limitsWith(limits state.Limits, given config.Overrides) state.Limits {
 	if given.Jobs != nil {
 		limits.Jobs = *given.Jobs
 	}
+	if given.KeepGoing != nil {
+		limits.KeepGoing = *given.KeepGoing
+	}
 	if given.Deadline != nil {
 		limits.Deadline = time.Now().Add(given.Deadline.Duration).UTC()
 	}

@@ -17,15 +17,29 @@ func (r *Run) Apply(e Event, at time.Time) error {
 		return nil
 	case (r.ID == "") != (e.Started != nil):
 		return errors.New("a run starts once, with its first event")
-	case r.Phase.Ended() && e.Called == nil && e.Noted == nil && e.PlanMarked == nil && e.HereChanged == nil && e.Merged == nil:
+	case r.Phase.Ended() && !e.mayFollowTheEnd():
 		return fmt.Errorf("the run is %s", r.Phase)
 	}
 	r.Updated = at
+	if e.Attempt() != 0 {
+		return r.applyToAttempt(e, at)
+	}
+	return r.applyToRun(e, at)
+}
+
+// mayFollowTheEnd is true of the events that only clear up after a run.
+func (e Event) mayFollowTheEnd() bool {
+	switch {
+	case e.Called != nil, e.Noted != nil, e.PlanMarked != nil, e.HereChanged != nil, e.Merged != nil:
+		return true
+	}
+	return false
+}
+
+func (r *Run) applyToRun(e Event, at time.Time) error {
 	switch {
 	case e.Started != nil:
-		r.Origin, r.Branch, r.Tip, r.Started = e.Started.Origin, e.Started.Branch, e.Started.Base, at
-		r.Checks, r.Here, r.Phase = e.Started.Checks, e.Started.Here, Running
-		r.approve(e.Started.Approved)
+		r.start(*e.Started, at)
 	case e.Approved != nil:
 		r.approve(*e.Approved)
 	case e.StatusChanged != nil:
@@ -35,10 +49,13 @@ func (r *Run) Apply(e Event, at time.Time) error {
 		if r.Phase.Active() {
 			r.RunStatus = *e.Faulted
 		}
+	case e.Failed != nil:
+		r.Errors++
 	case e.Raised != nil:
 		r.Limits = *e.Raised
 	case e.Measured != nil:
-		r.Checks, r.Unmeasured = e.Measured.Checks, false
+		r.Checks = e.Measured.Checks
+		r.Unmeasured = false
 	case e.Calling != nil:
 		return r.call(*e.Calling)
 	case e.Called != nil:
@@ -53,10 +70,7 @@ func (r *Run) Apply(e Event, at time.Time) error {
 	case e.OwnerActed != nil:
 		return r.applyOwnerAction(*e.OwnerActed)
 	case e.HereChanged != nil:
-		if a := r.Attempt(r.Here.Handed); a != nil && e.HereChanged.Handed == 0 {
-			a.Commit, a.Evidence = e.HereChanged.Left, nil
-		}
-		r.Here = *e.HereChanged
+		r.changeHere(*e.HereChanged)
 	case e.Merged != nil:
 		r.applyMerge(*e.Merged)
 	case e.Extended != nil:
@@ -64,28 +78,57 @@ func (r *Run) Apply(e Event, at time.Time) error {
 	case e.Steered != nil:
 		r.Steering = append(r.Steering, *e.Steered)
 	case e.Noted != nil:
-		r.Notes = append(slices.DeleteFunc(r.Notes, func(f Finding) bool { return f.Rule == e.Noted.Rule }), *e.Noted)
+		r.Notes = slices.DeleteFunc(r.Notes, func(f Finding) bool { return f.Rule == e.Noted.Rule })
+		r.Notes = append(r.Notes, *e.Noted)
 	default:
-		return r.applyToAttempt(e, at)
+		return errors.New("an event of an unknown kind")
 	}
 	return nil
 }
 
+func (r *Run) start(e Started, at time.Time) {
+	r.Origin = e.Origin
+	r.Started = at
+	r.Phase = Running
+	r.Branch = e.Branch
+	r.Tip = e.Base
+	r.Checks = e.Checks
+	r.Here = e.Here
+	r.approve(e.Approved)
+}
+
 func (r *Run) changeStatus(s RunStatus) error {
-	if s.Phase == Complete && !r.Settled() {
-		return errors.New("a run with open units cannot complete")
-	}
-	if s.Phase == Running {
-		r.Faults = 0
-	}
-	if s.Phase == Running && r.Reason == ExtensionFailed {
-		r.Breakers = nil
-	}
-	for s.Phase == Stopped && len(r.Open) > 0 {
-		r.drop(r.Open[0])
+	switch s.Phase {
+	case Complete:
+		if !r.Settled() {
+			return errors.New("a run with open units cannot complete")
+		}
+	case Running:
+		r.runAgain()
+	case Stopped:
+		r.dropAll()
 	}
 	r.RunStatus = s
 	return nil
+}
+
+// runAgain lets the run go on, and forgets the rows of failures that may have held it up.
+func (r *Run) runAgain() {
+	if r.Reason == ExtensionFailed {
+		r.Breakers = nil
+	}
+	r.Faults = 0
+	r.Errors = 0
+	r.Blocks = 0
+	r.RunStatus = RunStatus{Phase: Running}
+}
+
+// changeHere gives an attempt that a session hands back the work that was taken from the checkout.
+func (r *Run) changeHere(here Here) {
+	if a := r.Attempt(r.Here.Handed); a != nil && here.Handed == 0 {
+		a.replaceCommit(here.Left)
+	}
+	r.Here = here
 }
 
 func (r *Run) moveTip(work Work) error {
@@ -102,7 +145,9 @@ func (r *Run) reopen(e Reopened) error {
 		return fmt.Errorf("unit %s has no accepted work to reopen", e.Unit)
 	}
 	unit.newRound()
-	unit.Proof, unit.Past.Why, unit.Past.Findings = "", "", e.Findings
+	unit.Proof = ""
+	unit.Past.Why = ""
+	unit.Past.Findings = e.Findings
 	return nil
 }
 
@@ -113,10 +158,12 @@ const maxTrips = 3
 func (r *Run) Broken(breaker string) bool { return r.Breakers[breaker] >= maxTrips }
 
 func (r *Run) trip(e Extended) {
+	if e.Failure == "" {
+		delete(r.Breakers, e.Breaker)
+		return
+	}
 	if r.Breakers == nil {
 		r.Breakers = map[string]int{}
 	}
-	if r.Breakers[e.Breaker]++; e.Failure == "" {
-		delete(r.Breakers, e.Breaker)
-	}
+	r.Breakers[e.Breaker]++
 }

@@ -41,38 +41,23 @@ func (r *Run) applyToAttempt(e Event, at time.Time) error {
 	if e.Began != nil {
 		return r.begin(*e.Began, at)
 	}
-	if e.Attempt() == 0 {
-		return errors.New("an event of an unknown kind")
-	}
 	a := r.Attempt(e.Attempt())
 	if a == nil {
 		return ErrAttemptGone
 	}
-	unit := r.Unit(a.Unit)
+	r.Errors = 0
 	switch {
 	case e.Built != nil:
 		a.Built = &e.Built.Build
 	case e.Checked != nil:
-		a.Work, a.Evidence = Work{e.Checked.Base, e.Checked.Evidence.Commit}, &e.Checked.Evidence
+		a.Work = Work{e.Checked.Base, e.Checked.Evidence.Commit}
+		a.Evidence = &e.Checked.Evidence
 	case e.Answered != nil:
-		a.Answers = append(a.Answers, e.Answered.Answer)
-		if e.Answered.Advice {
-			unit.remember().Advice = append(slices.DeleteFunc(unit.History().Advice, func(old Answer) bool {
-				return old.Node == e.Answered.Node && old.Role == e.Answered.Role
-			}), e.Answered.Answer)
-		}
-	case e.Moved != nil && e.Moved.To == flow.Done:
-		a.Cleared = true
+		r.answer(a, e.Answered.Answer)
 	case e.Moved != nil:
-		a.Node, a.Built = e.Moved.To, nil
-		unit.enter(a.Node)
+		r.move(a, e.Moved.To)
 	case e.FellBack != nil:
-		fallback := unit.History().Fallback
-		if fallback == nil {
-			return fmt.Errorf("unit %s has nothing to fall back on", unit.ID)
-		}
-		a.Work, a.Built, a.Evidence, a.Answers, a.Cleared = fallback.Work, nil, fallback.Evidence, fallback.Answers, true
-		unit.Past.Fallback = nil
+		return r.fallBack(a)
 	case e.Refused != nil:
 		return r.refuse(a, *e.Refused, at)
 	case e.Accepted != nil:
@@ -84,19 +69,63 @@ func (r *Run) applyToAttempt(e Event, at time.Time) error {
 }
 
 func (r *Run) begin(a Attempt, at time.Time) error {
-	unit := r.Unit(a.Unit)
-	switch {
-	case !r.Phase.Active():
+	if !r.Phase.Active() {
 		return fmt.Errorf("the run is %s", r.Phase)
-	case unit == nil || unit.Status != Pending || r.AttemptIn(a.Slot) != nil || a.Serial <= r.Serial:
+	}
+	unit := r.Unit(a.Unit)
+	unitIsFree := unit != nil && unit.Status == Pending
+	if !unitIsFree || r.AttemptIn(a.Slot) != nil || a.Serial <= r.Serial {
 		return fmt.Errorf("unit %s cannot begin in slot %d", a.Unit, a.Slot)
-	case unit.attemptsThisRound() >= r.Limits.Attempts || r.Ticks+len(r.Open) >= r.Limits.Ticks || !at.Before(r.Limits.Deadline):
+	}
+	if r.spent(unit) || r.ticksAreUsed() || !at.Before(r.Limits.Deadline) {
 		return fmt.Errorf("an attempt at %s would pass a limit", a.Unit)
 	}
-	a.Began, r.Serial, r.RunStatus = at, a.Serial, RunStatus{Phase: Running}
+	a.Began = at
+	r.Serial = a.Serial
+	r.RunStatus = RunStatus{Phase: Running}
 	r.Open = append(r.Open, &a)
 	unit.Status = InProgress
 	unit.enter(a.Node)
+	return nil
+}
+
+// replaceCommit gives the attempt other work, of which there is no evidence yet.
+func (a *Attempt) replaceCommit(commit string) {
+	a.Commit = commit
+	a.Evidence = nil
+}
+
+func (r *Run) answer(a *Attempt, answer Answer) {
+	a.Answers = append(a.Answers, answer)
+	if !answer.Advice {
+		return
+	}
+	past := r.Unit(a.Unit).remember()
+	past.Advice = slices.DeleteFunc(past.Advice, func(old Answer) bool { return old.Node == answer.Node && old.Role == answer.Role })
+	past.Advice = append(past.Advice, answer)
+}
+
+func (r *Run) move(a *Attempt, to string) {
+	if to == flow.Done {
+		a.Cleared = true
+		return
+	}
+	a.Node = to
+	a.Built = nil
+	r.Unit(a.Unit).enter(to)
+}
+
+func (r *Run) fallBack(a *Attempt) error {
+	past := r.Unit(a.Unit).remember()
+	if past.Fallback == nil {
+		return fmt.Errorf("unit %s has nothing to fall back on", a.Unit)
+	}
+	a.Work = past.Fallback.Work
+	a.Built = nil
+	a.Evidence = past.Fallback.Evidence
+	a.Answers = past.Fallback.Answers
+	a.Cleared = true
+	past.Fallback = nil
 	return nil
 }
 
@@ -111,8 +140,15 @@ func (r *Run) close(a *Attempt, at time.Time) *Unit {
 func (r *Run) drop(a *Attempt) *Unit {
 	r.Open = slices.DeleteFunc(r.Open, func(open *Attempt) bool { return open == a })
 	unit := r.Unit(a.Unit)
-	unit.Status, unit.remember().Work = Pending, a.Work
+	unit.Status = Pending
+	unit.remember().Work = a.Work
 	return unit
+}
+
+func (r *Run) dropAll() {
+	for len(r.Open) > 0 {
+		r.drop(r.Open[0])
+	}
 }
 
 func (r *Run) refuse(a *Attempt, e Refused, at time.Time) error {
@@ -122,8 +158,14 @@ func (r *Run) refuse(a *Attempt, e Refused, at time.Time) error {
 	unit := r.close(a, at)
 	unit.Attempts++
 	unit.Status = e.Status
+	if e.Status == Blocked {
+		r.Blocks++
+	}
 	past := unit.Past
-	past.Why, past.Findings, past.Work, past.Node = e.Why, e.Findings, e.Work, e.Next
+	past.Why = e.Why
+	past.Findings = e.Findings
+	past.Work = e.Work
+	past.Node = e.Next
 	past.Edges = append(past.Edges, edgeName(a.Node, e.Verdict))
 	past.Iterated = past.Iterated || e.Verdict == flow.Iterate
 	if e.Refusal != nil {
@@ -137,25 +179,36 @@ func (r *Run) refuse(a *Attempt, e Refused, at time.Time) error {
 
 func edgeName(node string, verdict flow.Verdict) string { return node + " " + string(verdict) }
 
-func (r *Run) accept(a *Attempt, at time.Time) error {
-	findings := a.Findings()
-	switch {
-	case !a.Cleared || a.Evidence == nil || a.Evidence.Commit != a.Commit || a.Evidence.Proof == "" || Any(findings, Red):
+// mayLand holds the two invariants that a landing could break.
+func (r *Run) mayLand(a *Attempt) error {
+	proven := a.Evidence != nil && a.Evidence.Commit == a.Commit && a.Evidence.Proof != ""
+	if !proven || !a.Cleared || Any(a.Findings(), Red) {
 		return fmt.Errorf("unit %s lacks evidence", a.Unit)
-	case a.Base != r.Tip && !r.IsHead(a.Base):
+	}
+	if r.IsHead(a.Base) {
+		return nil
+	}
+	if a.Base != r.Tip {
 		return fmt.Errorf("the work on %s does not stand on the tip", a.Unit)
-	case a.Evidence.Holds && r.Hold != nil && !r.IsHead(a.Base):
+	}
+	if a.Evidence.Holds && r.Hold != nil {
 		return fmt.Errorf("the work on %s does not stand on the held work", a.Unit)
 	}
+	return nil
+}
+
+func (r *Run) accept(a *Attempt, at time.Time) error {
+	if err := r.mayLand(a); err != nil {
+		return err
+	}
 	onHold := r.IsHead(a.Base)
+	r.Blocks = 0
+	r.Moves = append(r.Moves, a.Evidence.Moves...)
 	unit := r.close(a, at)
 	unit.Attempts++
-	unit.Commit, unit.Proof = a.Commit, a.Evidence.Proof
-	r.Moves = append(r.Moves, a.Evidence.Moves...)
-	unit.Past = &Past{MovesBefore: len(r.Moves), Findings: findings, Request: unit.Past.Request, Screenshots: a.Evidence.Screenshots}
-	if len(findings)+len(a.Evidence.Screenshots)+len(r.Moves) == 0 && unit.Past.Request == nil {
-		unit.Past = nil
-	}
+	unit.Commit = a.Commit
+	unit.Proof = a.Evidence.Proof
+	unit.Past = r.pastOfAccepted(unit, a)
 	if a.Evidence.Holds {
 		r.hold(unit, a.Evidence.Checks)
 		return nil
@@ -164,14 +217,25 @@ func (r *Run) accept(a *Attempt, at time.Time) error {
 		r.releaseHold()
 	}
 	unit.land()
-	r.Tip, r.Checks = a.Commit, a.Evidence.Checks
+	r.Tip = a.Commit
+	r.Checks = a.Evidence.Checks
 	return nil
+}
+
+// pastOfAccepted is the little that is still needed of a unit whose work was taken, and nil if that is nothing.
+func (r *Run) pastOfAccepted(unit *Unit, a *Attempt) *Past {
+	past := &Past{MovesBefore: len(r.Moves), Findings: a.Findings(), Request: unit.Past.Request, Screenshots: a.Evidence.Screenshots}
+	if len(past.Findings)+len(past.Screenshots)+past.MovesBefore == 0 && past.Request == nil {
+		return nil
+	}
+	return past
 }
 
 func (u *Unit) land() {
 	u.Status = Done
 	if u.Manual {
-		u.Status, u.remember().Why = NeedsOwner, "its manual step is yours"
+		u.Status = NeedsOwner
+		u.remember().Why = "its manual step is yours"
 	}
 }
 
@@ -180,8 +244,9 @@ func (r *Run) escalate(a *Attempt, e Escalated, at time.Time) error {
 		return fmt.Errorf("unit %s exists already", e.Helper.ID)
 	}
 	unit := r.close(a, at)
-	unit.After, unit.Past.Node = append(slices.Clone(unit.After), e.Helper.ID), a.Node
+	unit.After = append(slices.Clone(unit.After), e.Helper.ID)
+	unit.Past.Node = a.Node
 	helper := Unit{Spec: e.Helper, Status: Pending, Past: &Past{Request: &e.Request}}
-	r.Units, r.index = slices.Insert(r.Units, r.index[a.Unit]+1, helper), nil
+	r.setUnits(slices.Insert(r.Units, r.index[a.Unit]+1, helper))
 	return nil
 }

@@ -5,69 +5,105 @@ import (
 	"slices"
 )
 
-// approve puts a plan in force. Open attempts are dropped, since their evidence was gathered under other terms.
+// approve puts a plan in force.
 func (r *Run) approve(e Approved) {
-	for len(r.Open) > 0 {
-		r.drop(r.Open[0])
-	}
+	r.carryAttempts(e.Units)
+	// renamed maps the old id of each unit that stays to its new one.
 	renamed := map[string]string{}
 	units := make([]Unit, 0, len(e.Units))
 	for _, planned := range e.Units {
 		unit := Unit{Status: Pending}
 		if old := r.Unit(planned.Was); old != nil {
-			unit, renamed[planned.Was] = *old, planned.ID
+			unit = *old
+			renamed[planned.Was] = planned.ID
 		}
 		unit.replan(planned)
 		units = append(units, unit)
 	}
-	r.keepHelpers(&units, renamed)
+	units = r.keepHelpers(units, renamed)
 	r.renameHeld(units, renamed)
-	for i := range r.Calls {
-		r.Calls[i].Unit = renamed[r.Calls[i].Unit]
-	}
-	r.Units, r.index, r.Hashes, r.Limits = units, nil, e.Hashes, e.Limits
+	r.renameReferences(renamed)
+	r.setUnits(units)
+	r.Hashes = e.Hashes
+	r.Limits = e.Limits
 	r.Breakers = nil
 	r.replaceChecks(e.Commands)
 	if r.Phase == Halted || r.Reason == ExtensionFailed {
-		r.RunStatus = RunStatus{Phase: Running}
+		r.runAgain()
+	}
+}
+
+// carryAttempts drops the open attempts, but for those that are to go on. These keep what their agents have done,
+// and lose their evidence, which was gathered under another approval.
+func (r *Run) carryAttempts(planned []Planned) {
+	for _, a := range slices.Clone(r.Open) {
+		if !slices.ContainsFunc(planned, func(p Planned) bool { return p.Was == a.Unit && p.GoesOn }) {
+			r.drop(a)
+			continue
+		}
+		a.Evidence = nil
+		a.Cleared = false
+	}
+}
+
+// renameReferences keeps all that names a unit with that unit, when an edit has renumbered the plan.
+func (r *Run) renameReferences(renamed map[string]string) {
+	for _, a := range r.Open {
+		a.Unit = renamed[a.Unit]
+	}
+	for i := range r.Calls {
+		r.Calls[i].Unit = renamed[r.Calls[i].Unit]
+	}
+	r.Here.Unit = renamed[r.Here.Unit]
+	r.Steering = slices.DeleteFunc(r.Steering, func(s Steer) bool { return s.Unit != "" && renamed[s.Unit] == "" })
+	for i := range r.Steering {
+		r.Steering[i].Unit = renamed[r.Steering[i].Unit]
 	}
 }
 
 func (u *Unit) replan(planned Planned) {
 	u.Spec = planned.Spec
 	open := !u.Status.Settled() && u.Status != Held
+	wasTried := open && u.Past != nil
 	switch {
 	case planned.MarkedDone && open && u.Attempts > 0:
-		u.Status, u.remember().Why = Forced, "ticked in the plan by the owner"
+		u.Status = Forced
+		u.remember().Why = "ticked in the plan by the owner"
 	case planned.MarkedDone && open:
-		u.Status, u.Proof = Done, ByPlan
+		u.Status = Done
+		u.Proof = ByPlan
 	case !planned.MarkedDone && u.Proof == ByPlan:
-		u.Status, u.Proof = Pending, ""
+		u.Status = Pending
+		u.Proof = ""
 	case planned.LeftOut != "" && planned.Was == "":
-		u.Status, u.remember().Why = Skipped, planned.LeftOut
-	case planned.Edited && open && u.Proof == "" && u.Past != nil:
+		u.Status = Skipped
+		u.remember().Why = planned.LeftOut
+	case planned.Edited && wasTried && u.Proof == "":
 		u.newRound()
 		u.Past.Why = ""
-	case u.Past != nil && open:
-		// The flow may have changed, and the fallback was proven under the old terms.
-		u.Past.Node, u.Past.Fallback = "", nil
+	case wasTried:
+		// The flow may have changed, and the fallback was proven under the old approval.
+		u.Past.Node = ""
+		u.Past.Fallback = nil
 	}
 }
 
 // keepHelpers carries over helper units, which are in no plan, for as long as the unit that asked for them stays.
-func (r *Run) keepHelpers(units *[]Unit, renamed map[string]string) {
+func (r *Run) keepHelpers(units []Unit, renamed map[string]string) []Unit {
 	for _, helper := range r.Units {
 		request := helper.History().Request
 		if request == nil || renamed[request.From] == "" {
 			continue
 		}
-		request.From, renamed[helper.ID] = renamed[request.From], helper.ID
-		at := slices.IndexFunc(*units, func(u Unit) bool { return u.ID == request.From })
-		if asker := &(*units)[at]; !slices.Contains(asker.After, helper.ID) {
+		request.From = renamed[request.From]
+		renamed[helper.ID] = helper.ID
+		at := slices.IndexFunc(units, func(u Unit) bool { return u.ID == request.From })
+		if asker := &units[at]; !slices.Contains(asker.After, helper.ID) {
 			asker.After = append(slices.Clone(asker.After), helper.ID)
 		}
-		*units = slices.Insert(*units, at+1, helper)
+		units = slices.Insert(units, at+1, helper)
 	}
+	return units
 }
 
 // renameHeld gives up the held work if one of its units has left the plan.
@@ -96,7 +132,8 @@ func (r *Run) replaceChecks(commands []string) {
 		if i := slices.IndexFunc(r.Checks, func(c Check) bool { return c.Command == command }); i >= 0 {
 			checks = append(checks, r.Checks[i])
 		} else {
-			checks, r.Unmeasured = append(checks, Check{Command: command}), true
+			checks = append(checks, Check{Command: command})
+			r.Unmeasured = true
 		}
 	}
 	for _, check := range r.Checks {
@@ -119,7 +156,8 @@ func (r *Run) applyOwnerAction(e OwnerActed) error {
 		if err := r.moveTip(e.Lands); err != nil {
 			return err
 		}
-		unit.Commit, r.Unmeasured = e.Lands.Commit, true
+		unit.Commit = e.Lands.Commit
+		r.Unmeasured = true
 	}
 	if unit.Status == Held {
 		r.leaveHold(unit, e.Lands.Changed())
@@ -128,7 +166,8 @@ func (r *Run) applyOwnerAction(e OwnerActed) error {
 	switch e.Action {
 	case Retry, Goto:
 		unit.newRound()
-		unit.Proof, unit.Past.Node = "", e.Node
+		unit.Proof = ""
+		unit.Past.Node = e.Node
 	case Skip:
 		unit.Status = Skipped
 	case Force:
@@ -137,10 +176,10 @@ func (r *Run) applyOwnerAction(e OwnerActed) error {
 		unit.Status = Blocked
 	case Interrupt:
 	default:
-		return fmt.Errorf("unknown ruling %q", e.Action)
+		return fmt.Errorf("unknown action %q", e.Action)
 	}
 	if r.Phase == Halted && slices.Contains([]Reason{UnitsBlocked, OwnerNeeded, ChecksRed}, r.Reason) {
-		r.RunStatus = RunStatus{Phase: Running}
+		r.runAgain()
 	}
 	return nil
 }

@@ -11,10 +11,9 @@ import (
 const (
 	// leastCall is the smallest cap that a call is started with.
 	leastCall = 0.001
-	// maxFaults in a row pause the run, so that no wait repeats for ever.
-	maxFaults    = 20
-	firstBackoff = 30 * time.Second
-	maxBackoff   = 30 * time.Minute
+	// guessedBuild and guessedAnswer stand in for the cost of a killed call, until one like it has told its own.
+	guessedBuild  = 1.0
+	guessedAnswer = 0.25
 )
 
 // Call is an agent call that has begun, and holds its cap of the budget until it ends.
@@ -41,10 +40,21 @@ func (t Tally) Mean() float64 { return t.CostUSD / float64(max(t.Calls, 1)) }
 
 // TallyFor is the tally of calls like this one.
 func (r *Run) TallyFor(call Call) *Tally {
-	if call.Base != "" {
+	if call.Builds() {
 		return &r.Builds
 	}
 	return &r.Answers
+}
+
+// CostOfKilled is the charge for a call that was ended before it told its cost. Otherwise a crash loop would be free.
+func (r *Run) CostOfKilled(call Call) float64 {
+	estimate := guessedAnswer
+	if tally := r.TallyFor(call); tally.Calls > 0 {
+		estimate = tally.Mean()
+	} else if call.Builds() {
+		estimate = guessedBuild
+	}
+	return min(estimate, call.CapUSD)
 }
 
 // micro rounds to a millionth of a dollar, so that sums do not drift.
@@ -63,7 +73,7 @@ func (r *Run) Unreserved() float64 {
 // With no calls to be had it gives the event that halts the run, or nothing when others hold the money or the run is not going.
 func (r *Run) Reserve(a *Attempt, roles []string, builds bool, now time.Time) []Event {
 	if halt, late := r.PastDeadline(now); late {
-		return []Event{{StatusChanged: &halt}}
+		return statusChange(halt)
 	}
 	if !r.MayGoOn(now) {
 		return nil
@@ -81,13 +91,15 @@ func (r *Run) Reserve(a *Attempt, roles []string, builds bool, now time.Time) []
 		if len(r.Calls) > 0 {
 			return nil
 		}
-		return []Event{{StatusChanged: r.outOfBudget()}}
+		return statusChange(r.outOfBudget())
 	}
-	call.CapUSD = math.Floor(min(each, max(least, each/float64(r.idleSlots())))*1e6) / 1e6
+	share := max(least, each/float64(r.idleSlots()))
+	call.CapUSD = math.Floor(min(each, share)*1e6) / 1e6
 	events := make([]Event, len(roles))
 	for i, role := range roles {
 		call := call
-		call.Serial, call.Role = r.Serial+1+i, role
+		call.Serial = r.Serial + 1 + i
+		call.Role = role
 		events[i].Calling = &call
 	}
 	return events
@@ -95,7 +107,13 @@ func (r *Run) Reserve(a *Attempt, roles []string, builds bool, now time.Time) []
 
 // MayGoOn reports whether an attempt that is under way may take its next step. The owner's pause lets it finish.
 func (r *Run) MayGoOn(now time.Time) bool {
-	return r.Phase == Running || r.Phase == Waiting && !now.Before(r.Until) || r.Phase == Paused && r.Reason == ByOwner
+	switch r.Phase {
+	case Waiting:
+		return !now.Before(r.Until)
+	case Paused:
+		return r.Reason == ByOwner
+	}
+	return r.Phase == Running
 }
 
 // idleSlots is how many slots, this one among them, may yet ask for money while this call runs.
@@ -107,8 +125,8 @@ func (r *Run) idleSlots() int {
 	return max(min(r.Limits.Jobs, r.Count(Pending, InProgress))-len(busy), 1)
 }
 
-func (r *Run) outOfBudget() *RunStatus {
-	return &RunStatus{Phase: Halted, Reason: BudgetSpent,
+func (r *Run) outOfBudget() RunStatus {
+	return RunStatus{Phase: Halted, Reason: BudgetSpent,
 		Detail: fmt.Sprintf("$%.2f of $%.2f is spent, and the rest would not pay for the next call", r.CostUSD, r.Limits.BudgetUSD)}
 }
 
@@ -122,7 +140,8 @@ func (r *Run) call(call Call) error {
 	if r.Phase == Waiting {
 		r.RunStatus = RunStatus{Phase: Running}
 	}
-	r.Serial, r.Calls = call.Serial, append(r.Calls, call)
+	r.Serial = call.Serial
+	r.Calls = append(r.Calls, call)
 	return nil
 }
 
@@ -137,7 +156,8 @@ func (r *Run) endCall(e Called) error {
 	if e.Served {
 		r.Faults = 0
 	}
-	if tally := r.TallyFor(call); e.Served && !e.Estimated {
+	if e.Served && !e.Estimated {
+		tally := r.TallyFor(call)
 		*tally = Tally{tally.Calls + 1, micro(tally.CostUSD + e.CostUSD)}
 	}
 	unit := r.Unit(call.Unit)
@@ -145,30 +165,15 @@ func (r *Run) endCall(e Called) error {
 		return nil
 	}
 	unit.CostUSD = micro(unit.CostUSD + e.CostUSD)
-	if a := r.Attempt(call.Attempt); a != nil && e.Left != "" {
-		a.Commit, a.Evidence = e.Left, nil
-	} else if e.Left != "" {
+	if e.Left == "" {
+		return nil
+	}
+	if a := r.Attempt(call.Attempt); a != nil {
+		a.replaceCommit(e.Left)
+	} else {
 		unit.remember().Work = Work{call.Base, e.Left}
 	}
 	return nil
-}
-
-// Fault decides how the run meets a failure that is not the unit's. until is the reset that the host stated, if any.
-func (r *Run) Fault(reason Reason, detail string, until, now time.Time) Event {
-	s := RunStatus{Phase: Waiting, Reason: reason, Detail: detail, Until: until}
-	switch {
-	case reason == Login || reason == NoReview || reason == ExtensionFailed:
-		s.Phase, s.Until = Paused, time.Time{}
-	case r.Faults+1 >= maxFaults:
-		s.Phase, s.Until = Paused, time.Time{}
-		s.Detail = fmt.Sprintf("%d times in a row: %s", maxFaults, detail)
-	case until.IsZero():
-		s.Until = now.Add(min(firstBackoff<<r.Faults, maxBackoff))
-	}
-	if s.Phase == Waiting && r.Phase == Waiting && r.Until.After(s.Until) {
-		s = r.RunStatus
-	}
-	return Event{Faulted: &s}
 }
 
 // Forecast estimates, from the units proven so far, what the rest will cost and how long it will take.
@@ -186,7 +191,8 @@ func (r *Run) Forecast() (costUSD float64, takes time.Duration, ok bool) {
 		return 0, 0, false
 	}
 	share := float64(left) / float64(proven)
-	return micro(r.CostUSD * share), time.Duration(float64(r.Worked) * share / float64(min(r.Limits.Jobs, left))), true
+	atOnce := float64(min(r.Limits.Jobs, left))
+	return micro(r.CostUSD * share), time.Duration(float64(r.Worked) * share / atOnce), true
 }
 
 // Builds reports whether the call is a builder's.

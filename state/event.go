@@ -13,6 +13,7 @@ type Event struct {
 	Repaired      *Repaired   `json:"repaired,omitempty"`
 	StatusChanged *RunStatus  `json:"stood,omitempty"`
 	Faulted       *RunStatus  `json:"faulted,omitempty"`
+	Failed        *Failed     `json:"failed,omitempty"`
 	Raised        *Limits     `json:"raised,omitempty"`
 	Measured      *Measured   `json:"measured,omitempty"`
 	Began         *Attempt    `json:"began,omitempty"`
@@ -63,6 +64,8 @@ type Planned struct {
 	// Edited gives a unit that was stuck a new round.
 	Edited     bool `json:"edited,omitempty"`
 	MarkedDone bool `json:"ticked,omitempty"`
+	// GoesOn keeps the attempt that is under way, since nothing that its agents were told has changed.
+	GoesOn bool `json:"goes_on,omitempty"`
 	// LeftOut says why the unit is not to run.
 	LeftOut string `json:"left_out,omitempty"`
 }
@@ -71,6 +74,11 @@ type Planned struct {
 type Repaired struct {
 	Damage string `json:"damage"`
 	Run    *Run   `json:"run"`
+}
+
+// Failed is a tick that ended in an error of oac-guard's own.
+type Failed struct {
+	Cause string `json:"cause"`
 }
 
 // Measured is how the checks did on the tip.
@@ -183,7 +191,7 @@ type PlanMarked struct {
 // OwnerAction is something that only the owner may do to a unit.
 type OwnerAction string
 
-// The owner's rulings.
+// The owner's actions.
 const (
 	Retry OwnerAction = "retry"
 	Skip  OwnerAction = "skip"

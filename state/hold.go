@@ -36,7 +36,10 @@ func (r *Run) BaseFor(id string, holds bool) (base string, ready bool) {
 func (r *Run) LastChance(id string) bool {
 	followers := r.followers()
 	return !slices.ContainsFunc(r.Units, func(u Unit) bool {
-		return u.ID != id && (u.Status == Pending || u.Status == InProgress) && (followers[u.ID] || !followers[id])
+		toCome := u.Status == Pending || u.Status == InProgress
+		// Where units name the held ones as what they follow, only those count.
+		mayMendTests := followers[u.ID] || !followers[id]
+		return u.ID != id && toCome && mayMendTests
 	})
 }
 
@@ -46,7 +49,8 @@ func (r *Run) followers() map[string]bool {
 	for queue := slices.Clone(r.Hold.Units); len(queue) > 0; queue = queue[1:] {
 		for _, id := range dependents[queue[0]] {
 			if !found[id] {
-				found[id], queue = true, append(queue, id)
+				found[id] = true
+				queue = append(queue, id)
 			}
 		}
 	}
@@ -58,7 +62,8 @@ func (r *Run) hold(unit *Unit, checks []Check) {
 		r.Hold = &Hold{On: r.Tip}
 	}
 	unit.Status = Held
-	r.Hold.Units, r.Hold.Checks = append(r.Hold.Units, unit.ID), checks
+	r.Hold.Units = append(r.Hold.Units, unit.ID)
+	r.Hold.Checks = checks
 }
 
 func (r *Run) releaseHold() {
@@ -70,7 +75,8 @@ func (r *Run) releaseHold() {
 
 func (u *Unit) unhold() {
 	u.newRound()
-	u.Commit, u.Proof = "", ""
+	u.Commit = ""
+	u.Proof = ""
 }
 
 // cutHold keeps the first n held units, and sends the others back with their work.
@@ -79,17 +85,19 @@ func (r *Run) cutHold(n int) {
 	for i, id := range r.Hold.Units {
 		unit := r.Unit(id)
 		work := Work{parent, unit.Commit}
-		if parent = unit.Commit; i >= n {
+		parent = unit.Commit
+		if i >= n {
 			unit.unhold()
 			unit.Past.Work = work
 		}
 	}
-	if r.Hold.Units = r.Hold.Units[:n]; n == 0 {
+	r.Hold.Units = r.Hold.Units[:n]
+	if n == 0 {
 		r.Hold = nil
 	}
 }
 
-// leaveHold takes a unit that the owner overruled out of the held work, and with it what was built on top.
+// leaveHold takes a unit that the owner acted on out of the held work, and with it what was built on top.
 func (r *Run) leaveHold(unit *Unit, landed bool) {
 	r.cutHold(slices.Index(r.Hold.Units, unit.ID))
 	if landed {
@@ -101,11 +109,13 @@ func (r *Run) restack(e Restacked) error {
 	if r.Hold == nil || e.On != r.Tip || len(e.Commits) > len(r.Hold.Units) {
 		return errors.New("the held work has changed")
 	}
-	if r.cutHold(len(e.Commits)); r.Hold != nil {
-		r.Hold.On = e.On
-		for i, id := range r.Hold.Units {
-			r.Unit(id).Commit = e.Commits[i]
-		}
+	r.cutHold(len(e.Commits))
+	if r.Hold == nil {
+		return nil
+	}
+	r.Hold.On = e.On
+	for i, id := range r.Hold.Units {
+		r.Unit(id).Commit = e.Commits[i]
 	}
 	return nil
 }

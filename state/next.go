@@ -13,7 +13,7 @@ type Action int
 // The zero action does nothing: the run is not going, or other slots must finish first.
 const (
 	Rest Action = iota
-	// ChangeStatus puts the run into the step's standing.
+	// ChangeStatus puts the run into the step's status.
 	ChangeStatus
 	// Measure runs the checks on the tip.
 	Measure
@@ -45,25 +45,42 @@ func (r *Run) Next(slot int, now time.Time) Step {
 		return Step{}
 	}
 	if a := r.AttemptIn(slot); a != nil {
-		return Step{Action: Resume, Unit: a.Unit}
+		return r.onceMeasured(Step{Action: Resume, Unit: a.Unit})
 	}
-	halt, unit := r.stuck, r.pick()
+	unit := r.pick()
 	switch {
-	case unit == nil || len(r.Open) >= r.Limits.Jobs:
-	case r.Ticks+len(r.Open) >= r.Limits.Ticks:
-		halt = r.outOfTicks
+	case unit == nil || len(r.Open) >= r.Limits.Jobs || r.blockedTooOften():
+		return r.onceIdle(r.stuck)
+	case r.ticksAreUsed():
+		return r.onceIdle(r.outOfTicks)
 	case r.Unreserved() < leastCall:
-		halt = func() RunStatus { return *r.outOfBudget() }
-	case r.Unmeasured:
-		return Step{Action: Measure}
-	default:
-		return Step{Action: Begin, Unit: unit.ID}
+		return r.onceIdle(r.outOfBudget)
 	}
+	return r.onceMeasured(Step{Action: Begin, Unit: unit.ID})
+}
+
+// onceMeasured puts off a step that compares the checks with how they did on the tip, until that is known.
+func (r *Run) onceMeasured(step Step) Step {
+	if r.Unmeasured {
+		return Step{Action: Measure}
+	}
+	return step
+}
+
+// onceIdle halts the run, unless work under way in other slots may yet change things.
+func (r *Run) onceIdle(halt func() RunStatus) Step {
 	if len(r.Open) > 0 || len(r.Calls) > 0 {
 		return Step{}
 	}
 	return Step{Action: ChangeStatus, Status: halt()}
 }
+
+func (r *Run) ticksAreUsed() bool { return r.Ticks+len(r.Open) >= r.Limits.Ticks }
+
+// maxBlocks in a row halt a run that keeps going: by then the later units most likely needed the earlier ones.
+const maxBlocks = 3
+
+func (r *Run) blockedTooOften() bool { return r.Limits.KeepGoing && r.Blocks >= maxBlocks }
 
 // Begin gives the event that opens an attempt at the unit. start is the first node of its flow.
 func (r *Run) Begin(id string, slot int, start string, work Work) Event {
@@ -76,8 +93,8 @@ func (r *Run) Begin(id string, slot int, start string, work Work) Event {
 
 // PastDeadline gives the halt of a run that is out of time.
 func (r *Run) PastDeadline(now time.Time) (RunStatus, bool) {
-	return RunStatus{Phase: Halted, Reason: DeadlinePast, Detail: "the deadline has passed"},
-		r.Phase != Halted && !r.Phase.Ended() && !now.Before(r.Limits.Deadline)
+	late := r.Phase != Halted && !r.Phase.Ended() && !now.Before(r.Limits.Deadline)
+	return RunStatus{Phase: Halted, Reason: DeadlinePast, Detail: "the deadline has passed"}, late
 }
 
 func (r *Run) outOfTicks() RunStatus {
@@ -86,7 +103,10 @@ func (r *Run) outOfTicks() RunStatus {
 
 // stuck explains a run that has open units, none of which can start.
 func (r *Run) stuck() RunStatus {
-	blocked := r.named(func(u *Unit) bool { return u.Status == Blocked || u.Status == Pending && r.spent(u) })
+	blocked := r.named(r.isBlocked)
+	if r.blockedTooOften() {
+		return RunStatus{Phase: Halted, Reason: UnitsBlocked, Detail: fmt.Sprintf("%d units in a row were blocked: %s", maxBlocks, blocked)}
+	}
 	if blocked != "" {
 		return RunStatus{Phase: Halted, Reason: UnitsBlocked, Detail: blocked + " cannot go on without you"}
 	}
@@ -106,109 +126,6 @@ func (r *Run) named(match func(*Unit) bool) string {
 		ids = append(ids[:most], fmt.Sprintf("and %d more", len(ids)-most))
 	}
 	return strings.Join(ids, ", ")
-}
-
-// spent is true of a pending unit only after the owner lowered the limit on attempts.
-func (r *Run) spent(u *Unit) bool { return u.attemptsThisRound() >= r.Limits.Attempts }
-
-// pick chooses the unit to start: with one slot the first in the plan, with more the head of the longest chain.
-func (r *Run) pick() (best *Unit) {
-	var chain map[string]int
-	cleared := map[*Unit]bool{}
-	for i := range r.Units {
-		unit := &r.Units[i]
-		if unit.Status != Pending || !r.ready(unit, cleared) {
-			continue
-		}
-		if r.Limits.Jobs == 1 {
-			return unit
-		}
-		if chain == nil {
-			chain = r.chains()
-		}
-		if best == nil || chain[unit.ID] > chain[best.ID] {
-			best = unit
-		}
-	}
-	return best
-}
-
-// hasTurn reports whether all that comes before the unit is out of the way. known remembers answers.
-func (r *Run) hasTurn(unit *Unit, known map[*Unit]bool) bool {
-	for _, id := range unit.After {
-		before := r.Unit(id)
-		// Mere order does not wait for the owner; a stated dependency or a helper does.
-		passedOver := before.Status == NeedsOwner && unit.Ordered && before.History().Request == nil
-		if !before.Status.Settled() && before.Status != Held && !passedOver {
-			return false
-		}
-		// A unit that never ran says nothing of those above it.
-		if unit.Ordered && before.Ordered && (before.Status == Skipped || before.Proof == ByPlan) {
-			if _, asked := known[before]; !asked {
-				known[before] = r.hasTurn(before, known)
-			}
-			if !known[before] {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func (r *Run) ready(unit *Unit, known map[*Unit]bool) bool {
-	return r.hasTurn(unit, known) && !r.spent(unit) &&
-		!slices.ContainsFunc(r.Calls, func(c Call) bool { return c.Unit == unit.ID }) &&
-		!slices.ContainsFunc(r.Open, func(a *Attempt) bool { return Overlap(unit.Touch, r.Unit(a.Unit).Touch) })
-}
-
-func (r *Run) dependents() map[string][]string {
-	dependents := make(map[string][]string, len(r.Units))
-	for i := range r.Units {
-		for _, id := range r.Units[i].After {
-			dependents[id] = append(dependents[id], r.Units[i].ID)
-		}
-	}
-	return dependents
-}
-
-// chains gives each pending unit the length of the longest chain of pending units that it heads.
-func (r *Run) chains() map[string]int {
-	dependents, length := r.dependents(), make(map[string]int, len(r.Units))
-	var measure func(id string) int
-	measure = func(id string) int {
-		if length[id] == 0 && r.Unit(id).Status == Pending {
-			length[id] = 1
-			for _, next := range dependents[id] {
-				length[id] = max(length[id], 1+measure(next))
-			}
-		}
-		return length[id]
-	}
-	for i := range slices.Backward(r.Units) {
-		measure(r.Units[i].ID)
-	}
-	return length
-}
-
-// Overlap reports whether two lists of touch globs could name the same file. It errs towards yes:
-// only what comes before a glob's first wildcard is compared.
-func Overlap(a, b []string) bool {
-	for _, x := range a {
-		for _, y := range b {
-			if x, y := literalPrefix(x), literalPrefix(y); strings.HasPrefix(x, y) || strings.HasPrefix(y, x) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func literalPrefix(glob string) string {
-	glob = strings.TrimPrefix(glob, "./")
-	if i := strings.IndexAny(glob, `*?[{\`); i >= 0 {
-		return glob[:i]
-	}
-	return strings.TrimSuffix(glob, "/") + "/"
 }
 
 // SlotsToTry puts first those with something open, so that what a crash cut short is taken up before new work.

@@ -1,7 +1,7 @@
 // Package state owns the machine: what a run is, the events that change it, and the decisions that follow.
 // It does no I/O and reads no clock.
 //
-// Decisions (Next, Reserve, Conclude, Land) turn a state into events. Apply turns events into the next state,
+// Decisions (Next, Reserve, Conclude, Land, Finish and the owner's) turn a state into events. Apply turns events into the next state,
 // and holds no policy, so a journal replays to the same state after a policy has changed. Apply keeps these invariants:
 //
 //   - A unit becomes done only through an attempt whose commit was checked, drew no red finding, and cleared its flow.
@@ -54,6 +54,7 @@ const (
 	SetupFailed     Reason = "setup"
 	HookMissing     Reason = "hook-missing"
 	ExtensionFailed Reason = "extension"
+	KeepsFailing    Reason = "error"
 	ByOwner         Reason = "owner"
 )
 
@@ -72,6 +73,8 @@ type Limits struct {
 	BudgetUSD float64   `json:"budget_usd"`
 	Deadline  time.Time `json:"deadline"`
 	Jobs      int       `json:"jobs"`
+	// KeepGoing lets units whose order is only implied go on past a blocked one.
+	KeepGoing bool `json:"keep_going,omitempty"`
 	// Uncapped is set for a host that cannot be held to a cap within one call.
 	Uncapped bool `json:"uncapped,omitempty"`
 }
@@ -167,6 +170,9 @@ type Run struct {
 	Answers Tally         `json:"answers"`
 	// Faults counts host faults in a row.
 	Faults int `json:"faults,omitempty"`
+	// Errors counts ticks in a row that failed without getting anywhere, and Blocks units in a row that were blocked.
+	Errors int `json:"errors,omitempty"`
+	Blocks int `json:"blocks,omitempty"`
 	// Serial numbers attempts and calls, so that each has files and a ref of its own.
 	Serial   int        `json:"serial"`
 	Open     []*Attempt `json:"open,omitempty"`
@@ -197,6 +203,11 @@ func (r *Run) Unit(id string) *Unit {
 		return &r.Units[i]
 	}
 	return nil
+}
+
+func (r *Run) setUnits(units []Unit) {
+	r.Units = units
+	r.index = nil
 }
 
 // Count is the number of units with one of the statuses.

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Every change of a run's status is decided in this file, or by Next, Reserve and Fault.
+// Every change of a run's status is decided in this file, or by Next, Reserve, Fault and TickFailed.
 
 func statusChange(status RunStatus) []Event { return []Event{{StatusChanged: &status}} }
 
@@ -46,7 +46,7 @@ func (r *Run) resumed(limits Limits, now time.Time) RunStatus {
 	}
 	trial := *r
 	trial.Limits = limits
-	trial.RunStatus = RunStatus{Phase: Running}
+	trial.runAgain()
 	if step := trial.Next(0, now); step.Action == ChangeStatus {
 		return step.Status
 	}
@@ -121,7 +121,8 @@ func (r *Run) WhyInterrupt(attempt int, now time.Time) string {
 	switch {
 	case r.Phase == Stopped:
 		return "the run was stopped"
-	case r.Phase == Halted:
+	case r.Phase == Halted && r.Reason != PlanChanged:
+		// An edit may well be to another unit, so the step may finish. No other starts until the owner approves.
 		return "the run is halted: " + r.Detail
 	case attempt == 0:
 		return ""

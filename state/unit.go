@@ -128,7 +128,8 @@ func (u *Unit) History() Past {
 
 // Proven reports whether the unit's work is on the branch because it passed the gate.
 func (u *Unit) Proven() bool {
-	return u.Commit != "" && u.Proof != "" && (u.Status == Done || u.Status == NeedsOwner)
+	landed := u.Status == Done || u.Status == NeedsOwner
+	return landed && u.Commit != "" && u.Proof != ""
 }
 
 // RefusedTree finds the attempt that was refused for this tree.
@@ -164,5 +165,10 @@ func (p Past) Cause() (cause Finding, found bool) {
 	if len(reds) == 0 {
 		return cause, false
 	}
-	return reds[max(slices.IndexFunc(reds, func(f Finding) bool { return f.Rule != RuleOscillation }), 0)], true
+	for _, red := range reds {
+		if red.Rule != RuleOscillation {
+			return red, true
+		}
+	}
+	return reds[0], true
 }

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,28 +30,43 @@ const (
 
 // Conclude decides what follows the attempt's node, once it needs nothing more.
 func (r *Run) Conclude(a *Attempt, f *flow.Flow, now time.Time) Event {
-	unit, node, findings := r.Unit(a.Unit), f.Node(a.Node), a.Findings()
-	past := unit.History()
+	node := f.Node(a.Node)
+	past := r.Unit(a.Unit).History()
+	findings := a.Findings()
+	saysBlocked := a.Built != nil && a.Built.Blocked != ""
 	switch {
 	case a.Built != nil && a.Built.Request != nil:
 		return r.escalation(a, node)
-	case past.Fallback != nil && (Any(findings, Red) || a.Built != nil && a.Built.Blocked != ""):
+	case past.Fallback != nil && (Any(findings, Red) || saysBlocked):
 		return Event{FellBack: &FellBack{a.Serial}}
-	case a.Built != nil && a.Built.Blocked != "":
+	case saysBlocked:
 		return a.parked(Redf(RuleBlocked, "the agent says it is blocked: %s", a.Built.Blocked), a.Built.Blocked)
 	case Any(findings, Red):
 		return r.failure(a, f, node.Fail)
-	case Any(findings, Yellow) && node.Iterate != "" && !past.Iterated && r.canSpare(unit, now) &&
-		past.flowLimit(f, edgeName(a.Node, flow.Iterate), node.Iterate) == "":
-		return Event{Refused: &Refused{Attempt: a.Serial, Verdict: flow.Iterate, Status: Pending, Next: node.Iterate,
-			Findings: worstFirst(findings), Work: a.Work, Fallback: node.Pass == flow.Done}}
+	case Any(findings, Yellow) && r.mayIterate(a, f, now):
+		return Event{Refused: &Refused{
+			Attempt: a.Serial, Verdict: flow.Iterate, Status: Pending, Next: node.Iterate,
+			Findings: worstFirst(findings), Work: a.Work, Fallback: node.Pass == flow.Done,
+		}}
 	}
-	if limit := past.flowLimit(f, "", node.Pass); limit != "" && past.Fallback != nil {
+	limit := past.flowLimit(f, "", node.Pass)
+	switch {
+	case limit == "":
+		return Event{Moved: &Moved{a.Serial, node.Pass}}
+	case past.Fallback != nil:
 		return Event{FellBack: &FellBack{a.Serial}}
-	} else if limit != "" {
-		return a.parked(Redf(RuleFlowLimit, "%s", limit), limit)
 	}
-	return Event{Moved: &Moved{a.Serial, node.Pass}}
+	return a.parked(Redf(RuleFlowLimit, "%s", limit), limit)
+}
+
+// mayIterate reports whether yellow findings earn the unit one more round.
+func (r *Run) mayIterate(a *Attempt, f *flow.Flow, now time.Time) bool {
+	unit := r.Unit(a.Unit)
+	next := f.Node(a.Node).Iterate
+	if next == "" || unit.History().Iterated {
+		return false
+	}
+	return r.canSpare(unit, now) && unit.History().flowLimit(f, edgeName(a.Node, flow.Iterate), next) == ""
 }
 
 // Land decides the end of a cleared attempt, whose evidence is about its work as it stands on the newest base.
@@ -71,15 +87,45 @@ func (a *Attempt) parked(cause Finding, why string) Event {
 
 // failure sends the unit to the node next, or blocks it when another attempt is not allowed or would not help.
 func (r *Run) failure(a *Attempt, f *flow.Flow, next string) Event {
+	e := a.refused(next)
 	unit := r.Unit(a.Unit)
-	past, findings := unit.History(), worstFirst(a.Findings())
-	refusal := Refusal{Attempt: a.Number, Rule: findings[0].Rule}
-	e := &Refused{Attempt: a.Serial, Verdict: flow.Fail, Status: Blocked, Next: next, Findings: findings, Refusal: &refusal, Work: a.Work}
+	past := unit.History()
+	isLast := unit.attemptsThisRound()+1 >= r.Limits.Attempts
+	unprovable := a.Evidence != nil && a.Evidence.Unprovable
+	askedEnough := isLast || unit.Manual || past.wasRefusedFor(RuleNoChange)
+	sameWay := count(past.Refused, func(x Refusal) bool { return x.Signature == e.Refusal.Signature })
+	limit := past.flowLimit(f, edgeName(a.Node, flow.Fail), next)
+	switch {
+	case unprovable && askedEnough:
+		e.Status = NeedsOwner
+		e.Why = "the agent changed nothing, and no verify can show that nothing was needed"
+	case e.Refusal.Rule == RuleOscillation && past.wasRefusedFor(RuleOscillation):
+		e.Why = "it keeps coming back to trees that were refused"
+	case sameWay+1 >= sameFailures:
+		e.Why = fmt.Sprintf("it failed the same way %d times", sameFailures)
+		e.Findings = append(e.Findings, Redf(RuleOscillation, "%s", e.Why))
+	case isLast:
+		e.Why = "its last attempt failed"
+	case next == "":
+		e.Why = fmt.Sprintf("it failed at %s, from where its flow has no way back", a.Node)
+	case limit != "":
+		e.Why = limit
+		e.Findings = append(e.Findings, Redf(RuleFlowLimit, "%s", limit))
+	default:
+		e.Status = Pending
+	}
+	return Event{Refused: e}
+}
+
+// refused describes the attempt's failure, and blocks its unit until the caller says otherwise.
+func (a *Attempt) refused(next string) *Refused {
+	findings := worstFirst(a.Findings())
+	refusal := &Refusal{Attempt: a.Number, Rule: findings[0].Rule}
+	e := &Refused{Attempt: a.Serial, Verdict: flow.Fail, Status: Blocked, Next: next, Findings: findings, Refusal: refusal, Work: a.Work}
 	if a.Evidence != nil {
-		refusal.Tree, refusal.Signature = a.Evidence.Tree, a.Evidence.Signature
-		if a.Evidence.Mended != "" {
-			e.Work.Commit = a.Evidence.Mended
-		}
+		refusal.Tree = a.Evidence.Tree
+		refusal.Signature = a.Evidence.Signature
+		e.Work.Commit = cmp.Or(a.Evidence.Mended, a.Commit)
 	}
 	if refusal.Signature == "" {
 		refusal.Signature = firstLine(findings[0].Rule + " " + findings[0].Message)
@@ -87,29 +133,12 @@ func (r *Run) failure(a *Attempt, f *flow.Flow, next string) Event {
 	if slices.ContainsFunc(a.Answers, func(x Answer) bool { return x.Rethink }) {
 		e.Work = Work{}
 	}
-	last := unit.attemptsThisRound()+1 >= r.Limits.Attempts
-	limit := past.flowLimit(f, edgeName(a.Node, flow.Fail), next)
-	switch {
-	case a.Evidence != nil && a.Evidence.Unprovable && (last || unit.Manual || past.refusals(func(x Refusal) bool { return x.Rule == RuleNoChange }) > 0):
-		e.Status, e.Why = NeedsOwner, "the agent changed nothing, and no verify can show that nothing was needed"
-	case refusal.Rule == RuleOscillation && past.refusals(func(x Refusal) bool { return x.Rule == RuleOscillation }) > 0:
-		e.Why = "it keeps coming back to trees that were refused"
-	case past.refusals(func(x Refusal) bool { return x.Signature == refusal.Signature })+1 >= sameFailures:
-		e.Why = fmt.Sprintf("it failed the same way %d times", sameFailures)
-		e.Findings = append(e.Findings, Redf(RuleOscillation, "%s", e.Why))
-	case last:
-		e.Why = "its last attempt failed"
-	case next == "":
-		e.Why = fmt.Sprintf("it failed at %s, from where its flow has no way back", a.Node)
-	case limit != "":
-		e.Why, e.Findings = limit, append(e.Findings, Redf(RuleFlowLimit, "%s", limit))
-	default:
-		e.Status = Pending
-	}
-	return Event{Refused: e}
+	return e
 }
 
-func (p Past) refusals(match func(Refusal) bool) int { return count(p.Refused, match) }
+func (p Past) wasRefusedFor(rule string) bool {
+	return slices.ContainsFunc(p.Refused, func(x Refusal) bool { return x.Rule == rule })
+}
 
 // flowLimit names the limit that taking the edge into the node would pass.
 func (p Past) flowLimit(f *flow.Flow, edge, node string) string {
@@ -130,10 +159,10 @@ func (p Past) flowLimit(f *flow.Flow, edge, node string) string {
 func (r *Run) canSpare(unit *Unit, now time.Time) bool {
 	needed := r.Count(Pending) + 1
 	share := 1.5 * float64(needed) / float64(r.Ticks+len(r.Open))
-	return unit.attemptsThisRound()+1 < r.Limits.Attempts &&
-		r.Ticks+len(r.Open)+needed <= r.Limits.Ticks &&
-		r.CostUSD*share <= r.Limits.BudgetUSD-r.CostUSD &&
-		float64(r.Worked)*share/float64(r.Limits.Jobs) < float64(r.Limits.Deadline.Sub(now))
+	hasTicks := unit.attemptsThisRound()+1 < r.Limits.Attempts && r.Ticks+len(r.Open)+needed <= r.Limits.Ticks
+	hasMoney := r.CostUSD*share <= r.Limits.BudgetUSD-r.CostUSD
+	hasTime := float64(r.Worked)*share/float64(r.Limits.Jobs) < float64(r.Limits.Deadline.Sub(now))
+	return hasTicks && hasMoney && hasTime
 }
 
 func (r *Run) escalation(a *Attempt, node *flow.Node) Event {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -112,7 +113,7 @@ func runPlan(c *cli.Context) error {
 	if c.Bool("schedule") && !run.State().Phase.Ended() {
 		return installTimer(c, run)
 	}
-	ticks := tick.Many{Run: run, Builder: loop.Unattended{}, Patient: true}
+	ticks := tick.Many{Run: run, Builder: loop.Unattended{}, Patient: true, ForApproval: timeToApprove(run)}
 	if err := withProgress(c, run, ticks.Make); err != nil {
 		return err
 	}
@@ -123,6 +124,14 @@ func runPlan(c *cli.Context) error {
 		return exitNeedsOwner
 	}
 	return nil
+}
+
+// timeToApprove lets a run outlast the owner's edit to its plan. A script gets its exit status soon.
+func timeToApprove(run *live.Run) time.Duration {
+	if onTerminal() {
+		return time.Until(run.State().Limits.Deadline)
+	}
+	return 10 * time.Second
 }
 
 // checkTimerFlags finds a mistake in them before anything is started.

@@ -40,6 +40,7 @@ func limitFlags() []cli.Flag {
 		budgetFlag(),
 		&cli.DurationFlag{Name: "deadline", Usage: "stop after `TIME` from now, such as 8h", DefaultText: kept},
 		&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "run up to `N` units at once", DefaultText: kept},
+		switchFlag("keep-going", "let units go on past a blocked one, unless they name it in their after line"),
 	}
 }
 
@@ -56,6 +57,7 @@ func overridesOf(c *cli.Context) (config.Overrides, error) {
 		Ticks:     given(c, "ticks", c.Int("ticks")),
 		BudgetUSD: given(c, "budget", c.Float64("budget")),
 		Jobs:      given(c, "jobs", c.Int("jobs")),
+		KeepGoing: given(c, "keep-going", c.Bool("keep-going")),
 		Deadline:  given(c, "deadline", config.Duration{Duration: c.Duration("deadline")}),
 	}
 	if _, err := config.Defaults().With(o); err != nil {

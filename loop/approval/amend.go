@@ -10,7 +10,7 @@ import (
 	"oac-guard/state/plan"
 )
 
-// Change is one difference between the terms in force and a draft.
+// Change is one difference between what is in force and a draft.
 type Change struct {
 	// What names the unit or the file, and How says in a few words what happened to it.
 	What, How      string
@@ -18,7 +18,7 @@ type Change struct {
 }
 
 // Amend fits the draft to a run under way, so that its units keep what they have earned. It lists what differs
-// from old, the terms in force, which are nil if they were lost.
+// from old, what is in force, which is nil if it was lost.
 func (d *Draft) Amend(run *state.Run, old *Approved) (changes []Change) {
 	d.matchUnits(run)
 	if old == nil {
@@ -33,25 +33,32 @@ func (d *Draft) Amend(run *state.Run, old *Approved) (changes []Change) {
 		changed("flows, roles and extensions", old.Team.Listing(), d.Team.Listing()),
 		changed("the project's standards", old.Standards, d.standardsSum()),
 		changed("the plan's introduction", old.Plan.Goal, d.Plan.Goal))
-	before, stays := map[string]plan.Unit{}, map[string]bool{}
+	return append(changes, d.unitChanges(run, old)...)
+}
+
+// unitChanges lists the units that were added, edited, ticked or removed, and notes on each what follows for it.
+func (d *Draft) unitChanges(run *state.Run, old *Approved) (changes []Change) {
 	oldUnits := old.Units()
+	before := map[string]plan.Unit{}
 	for _, unit := range oldUnits {
 		before[unit.ID] = unit
 	}
+	sameTeam := old.Team.Listing() == d.Team.Listing()
+	stays := map[string]bool{}
 	for i, unit := range d.Plan.Units {
 		planned := &d.Units[i]
+		was := before[planned.Was]
 		stays[planned.Was] = true
-		switch was := before[planned.Was]; {
+		switch {
 		case planned.Was == "":
 			changes = append(changes, Change{What: unit.ID, How: "added", Added: lines(unit.Text)})
 		case was.Done != unit.Done && plan.SameButMarks([]byte(was.Text), []byte(unit.Text)):
 			changes = append(changes, Change{What: unit.ID, How: markChange(unit.Done, run.Unit(planned.Was).Status)})
 		default:
-			edit := changed(unit.ID, was.Text, unit.Text)
-			if edit == nil && !slices.Equal(was.Verify, unit.Verify) {
-				edit = changed(unit.ID, strings.Join(was.Verify, "\n"), strings.Join(unit.Verify, "\n"))
-			}
-			planned.Edited, changes = edit != nil, append(changes, edit...)
+			edit := editOf(was, unit)
+			changes = append(changes, edit...)
+			planned.Edited = edit != nil
+			planned.GoesOn = edit == nil && sameTeam && was.Flow == unit.Flow
 		}
 	}
 	for _, unit := range oldUnits {
@@ -60,6 +67,14 @@ func (d *Draft) Amend(run *state.Run, old *Approved) (changes []Change) {
 		}
 	}
 	return changes
+}
+
+// editOf also sees a verify command that changed outside the unit's own text.
+func editOf(was, now plan.Unit) []Change {
+	if edit := changed(now.ID, was.Text, now.Text); edit != nil {
+		return edit
+	}
+	return changed(now.ID, strings.Join(was.Verify, "\n"), strings.Join(now.Verify, "\n"))
 }
 
 func markChange(ticked bool, status state.Status) string {
@@ -91,9 +106,13 @@ func (d *Draft) matchUnits(run *state.Run) {
 		}
 		for i := range d.Units {
 			planned := &d.Units[i]
-			if ids := free[key(planned.Spec)]; planned.Was == "" && len(ids) > 0 {
-				planned.Was, taken[ids[0]], free[key(planned.Spec)] = ids[0], true, ids[1:]
+			ids := free[key(planned.Spec)]
+			if planned.Was != "" || len(ids) == 0 {
+				continue
 			}
+			planned.Was = ids[0]
+			taken[ids[0]] = true
+			free[key(planned.Spec)] = ids[1:]
 		}
 	}
 }
@@ -115,6 +134,9 @@ func (d *Draft) keepLimits(inForce state.Limits, old config.Config) {
 	}
 	if d.Config.Jobs == old.Jobs {
 		d.Limits.Jobs = inForce.Jobs
+	}
+	if d.Config.KeepGoing == old.KeepGoing {
+		d.Limits.KeepGoing = inForce.KeepGoing
 	}
 	d.Limits.Ticks = amended(inForce.Ticks, was.Ticks, now.Ticks, added*ticksPerUnit)
 	d.Limits.BudgetUSD = amended(inForce.BudgetUSD, was.BudgetUSD, now.BudgetUSD, float64(added*dollarsPerUnit))
@@ -156,7 +178,8 @@ func without(all, others []string) (rest []string) {
 		left[line]++
 	}
 	for _, line := range all {
-		if left[line]--; left[line] < 0 {
+		left[line]--
+		if left[line] < 0 {
 			rest = append(rest, line)
 		}
 	}

@@ -84,6 +84,7 @@ func NewDraft(root, path string, source plan.Source, choices Choices, now time.T
 		BudgetUSD: *cmp.Or(limits.BudgetUSD, new(float64(units*dollarsPerUnit))),
 		Deadline:  now.Add(limits.Deadline.Duration).UTC(),
 		Jobs:      d.Config.Jobs,
+		KeepGoing: d.Config.KeepGoing,
 		Uncapped:  d.Config.Agent.Host != config.HostClaude || d.Config.Reader().Host != config.HostClaude,
 	}
 	return d, nil

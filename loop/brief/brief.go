@@ -15,6 +15,7 @@ import (
 const (
 	maxGoal     = 2500
 	maxFindings = 4500
+	maxMissing  = 1000
 	maxAdvice   = 4000
 	// wholeBrief is what a host hands back to its model after a compaction. Standards get what is left of it.
 	wholeBrief        = 9500
@@ -27,7 +28,9 @@ type Task struct {
 	Unit plan.Unit
 	// Steering is what the owner has said since the start.
 	Steering []string
-	Role     team.Role
+	// Missing names the earlier units that are blocked, in a run that goes on past them.
+	Missing []string
+	Role    team.Role
 	// Standards are ranked for the unit, and Extra is what extensions have added.
 	Standards []standards.Standard
 	Extra     []string
@@ -49,6 +52,10 @@ func (p *page) task(t Task) {
 	p.section("The plan's goal", plan.Excerpt(t.Plan.Title+"\n\n"+t.Plan.Goal, maxGoal))
 	p.section("This part of the plan", t.Unit.Section)
 	p.section("The unit: "+t.Unit.ID, t.Unit.Text)
+	if len(t.Missing) > 0 {
+		const without = "The run went on past these earlier units, so their work is not there. It is no part of this unit.\n\n"
+		p.section("What is missing", without+clip(bullets("%s", t.Missing), maxMissing))
+	}
 	p.section("The owner has added", bullets("%s", t.Steering))
 }
 

@@ -66,17 +66,28 @@ func (r *Run) announce(notices ...notify.Event) {
 	}
 }
 
-// toldFile exists once the owner was told of trouble that the journal cannot hold.
-func (r *Run) toldFile() string { return filepath.Join(r.Checkout.Private(), "told-"+r.Journal.ID()) }
+// toldFile exists once the owner was told of a kind of trouble that the journal cannot hold.
+func (r *Run) toldFile(reason state.Reason) string {
+	return filepath.Join(r.Checkout.Private(), "told-"+r.Journal.ID()+"-"+string(reason))
+}
 
-// AnnounceDamage tells the owner of the damage, once.
-func (r *Run) AnnounceDamage() {
-	told, err := os.OpenFile(r.toldFile(), os.O_CREATE|os.O_EXCL, 0o600)
+func (r *Run) announceOnce(event notify.Event) {
+	told, err := os.OpenFile(r.toldFile(state.Reason(event.Reason)), os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return
 	}
 	_ = told.Close() // It is empty.
+	r.announce(event)
+}
+
+// AnnounceDamage tells the owner of the damage, once.
+func (r *Run) AnnounceDamage() {
 	if r.State().Reason != state.StateTampered {
-		r.announce(notify.Event{Event: notify.Halted, Reason: string(state.StateTampered), Message: r.Damage.What})
+		r.announceOnce(notify.Event{Event: notify.Halted, Reason: string(state.StateTampered), Message: r.Damage.What})
 	}
+}
+
+// AnnounceUnrecorded tells the owner, once, of an error that even the journal could not take, as on a full disk.
+func (r *Run) AnnounceUnrecorded(cause string) {
+	r.announceOnce(notify.Event{Event: notify.Paused, Reason: string(state.KeepsFailing), Message: cause})
 }

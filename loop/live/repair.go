@@ -31,7 +31,7 @@ func (r *Run) Repair(s journal.Salvage) error {
 		return err
 	}
 	r.Damage = nil
-	for _, outdated := range []string{r.publishedFile(), r.toldFile()} {
+	for _, outdated := range []string{r.publishedFile(), r.toldFile(state.StateTampered)} {
 		if err := os.RemoveAll(outdated); err != nil {
 			return err
 		}

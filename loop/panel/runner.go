@@ -146,9 +146,13 @@ func Account(run *state.Run, call state.Call, result agent.Result) *state.Called
 		Took:      result.Took,
 		Served:    result.Fault == nil && result.Ending != agent.Cancelled,
 	}
+	killed := result.Ending == agent.Cancelled || result.Ending == agent.TimedOut || result.Ending == agent.Silent
 	switch {
 	case result.Ending == agent.OutOfBudget:
 		called.CostUSD = max(called.CostUSD, call.CapUSD)
+	case !result.CostKnown && killed:
+		called.CostUSD = max(called.CostUSD, run.CostOfKilled(call))
+		called.Estimated = true
 	case !result.CostKnown && result.Ending != agent.Finished:
 		called.CostUSD = max(called.CostUSD, min(run.TallyFor(call).Mean(), call.CapUSD))
 		called.Estimated = true

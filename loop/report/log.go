@@ -72,6 +72,8 @@ func (entry *Entry) describeRun(e state.Event) {
 		entry.say(string(status.Phase), phaseColor(status), withDetail(headline, status.Detail))
 	case e.Merged != nil:
 		entry.say("merged", green, "merged into "+e.Merged.Into)
+	case e.Failed != nil:
+		entry.say("error", red, "the tick failed: "+e.Failed.Cause)
 	case e.Raised != nil:
 		entry.say("limits", uncolored, "new limits: "+limitsWords(*e.Raised))
 	case e.Reopened != nil:
@@ -207,6 +209,9 @@ func limitsWords(l state.Limits) string {
 		counted(l.Attempts, "attempt"), counted(l.Ticks, "tick"), dollars(l.BudgetUSD), clock(l.Deadline))
 	if l.Jobs > 1 {
 		text += fmt.Sprintf(", %d units at once", l.Jobs)
+	}
+	if l.KeepGoing {
+		text += ", going on past blocked units"
 	}
 	return text
 }

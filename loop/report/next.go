@@ -38,6 +38,8 @@ func (v View) NextStep() string {
 		return "log the agent in, or add credit; then `oac-guard resume`"
 	case state.ExtensionFailed:
 		return "see why in `oac-guard log`; mend or remove it and `oac-guard approve`, or try again with `oac-guard resume`"
+	case state.KeepsFailing:
+		return "mend that, then `oac-guard resume`; no attempt was spent, and the work is kept"
 	case state.HookMissing:
 		return "find the cause with `oac-guard doctor`; `oac-guard resume` goes on without the hook"
 	}

@@ -27,8 +27,16 @@ func (a *Attempt) task() (brief.Task, error) {
 		Plan:      a.Tick.Approved.Plan,
 		Unit:      a.unit,
 		Steering:  a.Tick.state().SteeringFor(a.unit.ID),
+		Missing:   missingUnits(a.Tick.state(), a.unit.ID),
 		Standards: standards.Rank(pages, a.unit.Text),
 	}, nil
+}
+
+func missingUnits(run *state.Run, id string) (missing []string) {
+	for _, unit := range run.PassedOver(id) {
+		missing = append(missing, fmt.Sprintf("%s %s (%s)", unit.ID, unit.Title, cmp.Or(unit.History().Why, "it needs a blocked unit")))
+	}
+	return missing
 }
 
 // builderTask adds the builder's role, and what the extensions have to say.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"oac-guard/loop/live"
+	"oac-guard/loop/report"
 	"oac-guard/state"
 )
 
@@ -16,8 +17,10 @@ const lookAgain = time.Second
 type Many struct {
 	Run     *live.Run
 	Builder Builder
-	// Patient waits when nothing is ready: while a host fault lasts, or other processes hold the slots.
+	// Patient waits when nothing is ready, as while a host fault lasts, and tries again after an error.
 	Patient bool
+	// ForApproval is how long a patient one waits when the owner edits the plan under it.
+	ForApproval time.Duration
 
 	running int
 	results chan result
@@ -34,15 +37,32 @@ type result struct {
 // Make returns when the run ends or needs its owner, or else, unless it is patient, when nothing is ready.
 func (m *Many) Make(ctx context.Context) error {
 	m.results = make(chan result)
+	if m.Run.Status().Reason == state.PlanChanged {
+		m.ForApproval = 0 // That edit was not made under it, so the owner is told at once.
+	}
 	for {
-		if err := m.untilIdle(ctx); err != nil {
+		err := m.untilIdle(ctx)
+		if _, onRecord := errors.AsType[counted](err); !m.Patient || (err != nil && !onRecord) {
 			return err
 		}
-		if !m.Patient || !m.Run.Status().Phase.Active() {
+		m.awaitApproval(ctx)
+		if !m.Run.Status().Phase.Active() || !live.Sleep(ctx, m.patience()) {
 			return nil
 		}
-		if !live.Sleep(ctx, m.patience()) {
-			return nil
+	}
+}
+
+// awaitApproval returns once the owner has approved their edit or undone it, or the time is up.
+func (m *Many) awaitApproval(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, m.ForApproval)
+	defer cancel()
+	if m.ForApproval > 0 && m.Run.Progress != nil && m.Run.Status().Reason == state.PlanChanged {
+		const waiting = "waiting for `oac-guard approve` in another terminal; Ctrl-C ends the wait"
+		m.Run.Progress([]report.Entry{{Time: time.Now(), Message: waiting}})
+	}
+	for m.Run.Status().Reason == state.PlanChanged && live.Sleep(ctx, live.PollEvery) {
+		if m.Run.Refresh() != nil {
+			return // The next tick meets the same trouble.
 		}
 	}
 }
@@ -99,5 +119,5 @@ func (m *Many) patience() time.Duration {
 	if run := m.Run.State(); run.Phase == state.Waiting {
 		return min(max(time.Until(run.Until), live.PollEvery/10), 2*time.Second)
 	}
-	return live.PollEvery
+	return live.PollEvery + time.Duration(m.Run.State().Errors)*time.Second
 }

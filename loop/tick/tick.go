@@ -66,11 +66,10 @@ func Once(ctx context.Context, run *live.Run, builder Builder) (outcome Outcome,
 		run.AnnounceDamage()
 		return Idle, nil
 	}
-	if errors.Is(err, context.Canceled) || Overtaken(err) {
-		err = nil
+	if err != nil && !errors.Is(err, context.Canceled) && !Overtaken(err) {
+		return outcome, recordFailure(run, err)
 	}
-	saveErr := run.Journal.Save()
-	return outcome, errors.Join(err, saveErr)
+	return outcome, run.Journal.Save()
 }
 
 // Overtaken reports whether a step failed only because the owner or another slot changed the run under it.

@@ -23,6 +23,8 @@ type Config struct {
 	Setup   []string `toml:"setup" json:"setup"`
 	Protect []string `toml:"protect" json:"protect,omitempty"`
 	Jobs    int      `toml:"jobs" json:"jobs"`
+	// KeepGoing lets units whose order is only implied go on past a blocked one.
+	KeepGoing bool `toml:"keep_going" json:"keep_going,omitempty"`
 	// AutoMerge brings each proven unit into the owner's branch, when that is a clean fast-forward.
 	AutoMerge bool   `toml:"auto_merge" json:"auto_merge,omitempty"`
 	Notify    string `toml:"notify" json:"notify,omitempty"`

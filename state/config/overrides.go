@@ -9,6 +9,7 @@ type Overrides struct {
 	BudgetUSD *float64  `json:"budget_usd,omitempty"`
 	Deadline  *Duration `json:"deadline,omitempty"`
 	Jobs      *int      `json:"jobs,omitempty"`
+	KeepGoing *bool     `json:"keep_going,omitempty"`
 	Flow      *string   `json:"flow,omitempty"`
 }
 
@@ -19,6 +20,7 @@ func (c Config) With(o Overrides) (Config, error) {
 	c.Limits.BudgetUSD = cmp.Or(o.BudgetUSD, c.Limits.BudgetUSD)
 	c.Limits.Deadline = *cmp.Or(o.Deadline, &c.Limits.Deadline)
 	c.Jobs = *cmp.Or(o.Jobs, &c.Jobs)
+	c.KeepGoing = *cmp.Or(o.KeepGoing, &c.KeepGoing)
 	c.Flow = *cmp.Or(o.Flow, &c.Flow)
 	return c, c.validate()
 }

@@ -49,7 +49,8 @@ func (j *Journal) readAnchor() (a anchor, err error) {
 	sealed, err := os.ReadFile(j.anchorPath)
 	if errors.Is(err, fs.ErrNotExist) {
 		return a, tamperedf("the run's anchor in the git directory is gone")
-	} else if err != nil {
+	}
+	if err != nil {
 		return a, err
 	}
 	body, err := j.Key.Unseal("anchor", bytes.TrimRight(sealed, " \n"))
@@ -67,8 +68,9 @@ func (j *Journal) sealAnchor() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer func() { _ = file.Close() }()
 	now, err := stampOf(file)
-	if err = errors.Join(err, file.Close()); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	body, err := json.Marshal(anchor{Version, j.id, j.at, now, j.Run.Ticks, j.Run.CostUSD})
@@ -148,5 +150,8 @@ func runOf(checkout home.Checkout) (string, error) {
 
 // Release frees a checkout from a run of which nothing can be read.
 func Release(checkout home.Checkout) error {
-	return errors.Join(os.RemoveAll(claimPath(checkout)), os.RemoveAll(anchorPath(checkout)))
+	if err := os.RemoveAll(claimPath(checkout)); err != nil {
+		return err
+	}
+	return os.RemoveAll(anchorPath(checkout))
 }

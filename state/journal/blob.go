@@ -25,7 +25,8 @@ func (j *Journal) Put(data []byte) (sum string, err error) {
 // Get gives back exactly what Put stored.
 func (j *Journal) Get(sum string) ([]byte, error) {
 	data, err := os.ReadFile(j.blobPath(sum))
-	if errors.Is(err, fs.ErrNotExist) || err == nil && home.Sum(data) != sum {
+	changed := err == nil && home.Sum(data) != sum
+	if changed || errors.Is(err, fs.ErrNotExist) {
 		return nil, tamperedf("the stored copy of what you approved was changed or removed")
 	}
 	return data, err

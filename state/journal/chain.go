@@ -111,13 +111,8 @@ func (j *Journal) load() (size int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if anchorErr == nil && stamp == anchor.Stamp {
-		if j.at.Seq == 0 {
-			j.readSnapshot()
-		}
-		if j.at == anchor.position || j.replay(file, anchor.position) == nil && j.at == anchor.position {
-			return stamp.Size, nil
-		}
+	if anchorErr == nil && stamp == anchor.Stamp && j.catchUp(file, anchor.position) {
+		return stamp.Size, nil
 	}
 	j.forget()
 	j.saved = 0
@@ -128,6 +123,17 @@ func (j *Journal) load() (size int64, err error) {
 		return 0, tamperedf("the journal ends at record %d, but %d were written", j.at.Seq, anchor.Seq)
 	}
 	return stamp.Size, anchorErr
+}
+
+// catchUp goes on from what was read before, or from the snapshot, and reports whether that led to the end.
+func (j *Journal) catchUp(file *os.File, end position) bool {
+	if j.at.Seq == 0 {
+		j.readSnapshot()
+	}
+	if j.at == end {
+		return true
+	}
+	return j.replay(file, end) == nil && j.at == end
 }
 
 // replay applies the records after the present position. The anchor may lag, but must be one of them.

@@ -15,8 +15,9 @@ import (
 	"oac-guard/state/home"
 )
 
-// Version is the format of everything that this package stores.
-const Version = 1
+// Version is the format of everything that this package stores. Format 2 only adds events and fields to format 1,
+// so a journal may hold records of both.
+const Version = 2
 
 // ErrNoRun means that no run was ever started in the checkout.
 var ErrNoRun = errors.New("no run in this checkout")
@@ -158,10 +159,14 @@ func (j *Journal) locked(do func() error) error {
 	if err := lock.Lock(); err != nil {
 		return err
 	}
-	return errors.Join(do(), lock.Close())
+	defer func() { _ = lock.Close() }()
+	return do()
 }
 
-func (j *Journal) forget() { j.Run, j.at = &state.Run{}, position{} }
+func (j *Journal) forget() {
+	j.Run = &state.Run{}
+	j.at = position{}
+}
 
 // append writes a record at end, over whatever torn record a crash or a full disk left there.
 func (j *Journal) append(line []byte, end, size int64) error {
@@ -169,16 +174,16 @@ func (j *Journal) append(line []byte, end, size int64) error {
 	if err != nil {
 		return err
 	}
+	defer func() { _ = file.Close() }() // Sync has reported any failure.
 	if size > end {
-		err = file.Truncate(end)
+		if err := file.Truncate(end); err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		_, err = file.WriteAt(line, end)
+	if _, err := file.WriteAt(line, end); err != nil {
+		return err
 	}
-	if err == nil {
-		err = file.Sync()
-	}
-	if err = errors.Join(err, file.Close()); err != nil {
+	if err := file.Sync(); err != nil {
 		return err
 	}
 	return j.moveAnchor()

@@ -29,14 +29,16 @@ func (j *Journal) Salvage() Salvage {
 		_ = file.Close()
 	}
 	best := chain
-	if snapshot.readSnapshot(); snapshot.at.Seq > chain.at.Seq {
+	snapshot.readSnapshot()
+	if snapshot.at.Seq > chain.at.Seq {
 		best = &snapshot
 	}
 	if best.at.Seq == 0 {
 		return Salvage{}
 	}
 	run := best.Run
-	run.Ticks, run.CostUSD = max(run.Ticks, anchor.Ticks), max(run.CostUSD, anchor.CostUSD)
+	run.Ticks = max(run.Ticks, anchor.Ticks)
+	run.CostUSD = max(run.CostUSD, anchor.CostUSD)
 	// Lost attempts and calls have refs and files, whose numbers must not be given out again.
 	lost := max(anchor.Seq-best.at.Seq, 0)
 	run.Serial += lost * maxSerialsPerRecord

@@ -3,8 +3,8 @@ package journal
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,10 +21,7 @@ type snapshotHead struct {
 	Run   *state.Run `json:"run"`
 }
 
-const (
-	unitFields    = 11
-	listSeparator = "\x1f"
-)
+const listSeparator = "\x1f"
 
 func (j *Journal) snapshotPurpose() string { return "snapshot " + j.id }
 
@@ -36,12 +33,15 @@ func (j *Journal) Save() error {
 	run := *j.Run
 	run.Units = nil
 	body, err := json.Marshal(snapshotHead{Version, j.at, len(j.Run.Units), &run})
-	body = append(make([]byte, 0, len(body)+128*len(j.Run.Units)), body...)
-	for i := 0; i < len(j.Run.Units) && err == nil; i++ {
-		body, err = appendUnit(append(body, '\n'), &j.Run.Units[i])
-	}
 	if err != nil {
 		return err
+	}
+	const bytesPerUnit = 128
+	body = slices.Grow(body, bytesPerUnit*len(j.Run.Units))
+	for i := range j.Run.Units {
+		if body, err = appendUnit(append(body, '\n'), &j.Run.Units[i]); err != nil {
+			return err
+		}
 	}
 	j.saved = j.at.Seq
 	return home.Replace(j.path("snapshot"), j.Key.Seal(j.snapshotPurpose(), body))
@@ -55,7 +55,7 @@ func appendUnit(line []byte, u *state.Unit) ([]byte, error) {
 	if u.Manual {
 		flags += "m"
 	}
-	for _, field := range [unitFields - 1]string{
+	for _, field := range [...]string{
 		u.ID, string(u.Status), strconv.Itoa(u.Attempts), u.Commit, string(u.Proof), strconv.FormatFloat(u.CostUSD, 'g', -1, 64),
 		flags, strings.Join(u.After, listSeparator), strings.Join(u.Touch, listSeparator), u.Title,
 	} {
@@ -74,7 +74,7 @@ func (j *Journal) readSnapshot() {
 	body, err := j.Key.Unseal(j.snapshotPurpose(), sealed)
 	first, rest, _ := bytes.Cut(body, []byte("\n"))
 	var head snapshotHead
-	if err != nil || json.Unmarshal(first, &head) != nil || head.Version != Version {
+	if err != nil || json.Unmarshal(first, &head) != nil || head.Version > Version {
 		return
 	}
 	units, lines := make([]state.Unit, head.Units), string(rest)
@@ -86,24 +86,37 @@ func (j *Journal) readSnapshot() {
 		}
 	}
 	head.Run.Units = units
-	j.Run, j.at, j.saved = head.Run, head.position, head.Seq
+	j.Run = head.Run
+	j.at = head.position
+	j.saved = head.Seq
 }
 
-func readUnit(line string, u *state.Unit) error {
-	var f [unitFields]string
-	for i := range f {
-		f[i], line, _ = strings.Cut(line, "\t")
+// readUnit takes the fields in the order that appendUnit writes them.
+func readUnit(line string, u *state.Unit) (err error) {
+	next := func() (field string) {
+		field, line, _ = strings.Cut(line, "\t")
+		return field
 	}
-	u.Spec = state.Spec{ID: f[0], Title: f[9], After: splitList(f[7]), Touch: splitList(f[8]),
-		Ordered: strings.Contains(f[6], "o"), Manual: strings.Contains(f[6], "m")}
-	u.Status, u.Commit, u.Proof = state.Status(f[1]), f[3], state.Proof(f[4])
-	var attemptsErr, costErr, pastErr error
-	u.Attempts, attemptsErr = strconv.Atoi(f[2])
-	u.CostUSD, costErr = strconv.ParseFloat(f[5], 64)
-	if f[10] != "" {
-		pastErr = json.Unmarshal([]byte(f[10]), &u.Past)
+	u.ID = next()
+	u.Status = state.Status(next())
+	if u.Attempts, err = strconv.Atoi(next()); err != nil {
+		return err
 	}
-	return errors.Join(attemptsErr, costErr, pastErr)
+	u.Commit = next()
+	u.Proof = state.Proof(next())
+	if u.CostUSD, err = strconv.ParseFloat(next(), 64); err != nil {
+		return err
+	}
+	flags := next()
+	u.Ordered = strings.Contains(flags, "o")
+	u.Manual = strings.Contains(flags, "m")
+	u.After = splitList(next())
+	u.Touch = splitList(next())
+	u.Title = next()
+	if past := next(); past != "" {
+		return json.Unmarshal([]byte(past), &u.Past)
+	}
+	return nil
 }
 
 func splitList(field string) []string {
