@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"oac-guard/loop/proc"
+	"oac-guard/loop/sandbox"
 	"oac-guard/state/config"
 )
 
@@ -72,12 +73,15 @@ func TestRealToolsWorkInTheSandbox(t *testing.T) {
 				m.write(file, content)
 			}
 			m.write(m.home+"/elsewhere/mine", "")
-			sandbox := proc.NewSandbox(config.Defaults().Sandbox, env, m.root+"/checkout", m.project)
+			box := sandbox.New(config.Defaults().Sandbox, sandbox.Place{Dir: m.root + "/slot", Env: env})
+			spec, err := box.Confine(proc.Spec{Dir: m.project, Temp: m.root + "/tmp", Stdout: m.root + "/output", Timeout: 5 * time.Minute},
+				sandbox.Child{Side: sandbox.Gate, Write: []string{m.project}})
+			if err != nil {
+				t.Fatal(err)
+			}
 			run := func(script string) (string, bool) {
-				result, err := proc.Run(t.Context(), proc.Spec{
-					Argv: []string{"sh", "-c", script}, Dir: m.project, Env: env, Sandbox: sandbox,
-					Temp: m.root + "/tmp", Stdout: m.root + "/output", Timeout: 5 * time.Minute,
-				})
+				spec.Argv = []string{"sh", "-c", script}
+				result, err := proc.Run(t.Context(), spec)
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -90,7 +94,7 @@ func TestRealToolsWorkInTheSandbox(t *testing.T) {
 				return
 			}
 			output, ok := run(c.strays)
-			if advice := proc.ExplainRefusal([]byte(output), sandbox); ok || !strings.Contains(advice, `write = ["`+m.home+`/elsewhere`) {
+			if advice := box.Refused([]byte(output), spec).String(); ok || !strings.Contains(advice, `write = ["`+m.home+`/elsewhere`) {
 				t.Errorf("the advice is %q for:\n%s", advice, output)
 			}
 		})

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"oac-guard/state/home"
 )
 
 func TestCaptureKeepsSettingsAndNoSecret(t *testing.T) {
@@ -51,8 +53,8 @@ func TestCaptureAlwaysNamesTheUser(t *testing.T) {
 
 func writeEnvFile(t *testing.T, text string) {
 	newMachine(t)
-	must(t, os.MkdirAll(filepath.Dir(EnvFile()), 0o700))
-	must(t, os.WriteFile(EnvFile(), []byte(text), 0o600))
+	must(t, os.MkdirAll(filepath.Dir(home.EnvFile()), 0o700))
+	must(t, os.WriteFile(home.EnvFile(), []byte(text), 0o600))
 }
 
 func TestEnvFileAsPeopleSaveIt(t *testing.T) {
@@ -79,7 +81,7 @@ func TestEnvFileErrorsNameTheLineAndNotTheSecret(t *testing.T) {
 
 func TestEnvFileMustBePrivate(t *testing.T) {
 	writeEnvFile(t, "A=1")
-	must(t, os.Chmod(EnvFile(), 0o640))
+	must(t, os.Chmod(home.EnvFile(), 0o640))
 	if env, err := ReadEnvFile(); err == nil || env != nil {
 		t.Errorf("got %q, %v", env, err)
 	}
@@ -90,7 +92,7 @@ func TestSaveEnvReplacesOnlyItsOwnLines(t *testing.T) {
 	t.Setenv("A", `$new "#`)
 	t.Setenv("C", "it's")
 	must(t, SaveEnv([]string{"A", "C"}))
-	text, err := os.ReadFile(EnvFile())
+	text, err := os.ReadFile(home.EnvFile())
 	must(t, err)
 	if diff := cmp.Diff("# mine\nB=1\nA='$new \"#'\nC=\"it's\"\n", string(text)); diff != "" {
 		t.Error(diff)

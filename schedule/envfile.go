@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,16 +15,13 @@ import (
 	"oac-guard/state/home"
 )
 
-// EnvFile holds the owner's variables for firings. It is the one place for a secret.
-func EnvFile() string { return filepath.Join(home.Config(), "env") }
-
-// ReadEnvFile gives its variables as NAME=value. No error quotes the file, since errors are logged.
+// ReadEnvFile gives the owner's variables for firings, as NAME=value. No error quotes the file, since errors are logged.
 func ReadEnvFile() (env []string, err error) {
 	lines, err := envFileLines()
 	for i, line := range lines {
 		name, value, problem := parseAssignment(line)
 		if problem != "" {
-			return nil, hint.Errorf("%s:%d: %s", EnvFile(), i+1, problem).Then("write it as NAME='value'")
+			return nil, hint.Errorf("%s:%d: %s", home.EnvFile(), i+1, problem).Then("write it as NAME='value'")
 		}
 		if name != "" {
 			env = append(env, name+"="+value)
@@ -35,16 +31,16 @@ func ReadEnvFile() (env []string, err error) {
 }
 
 func envFileLines() ([]string, error) {
-	info, err := os.Stat(EnvFile())
+	info, err := os.Stat(home.EnvFile())
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
 	case err != nil:
 		return nil, err
 	case info.Mode().Perm()&0o077 != 0:
-		return nil, hint.Errorf("%s is for secrets, and other users can open it", EnvFile()).Then("run `chmod 600` on it")
+		return nil, hint.Errorf("%s is for secrets, and other users can open it", home.EnvFile()).Then("run `chmod 600` on it")
 	}
-	data, err := os.ReadFile(EnvFile())
+	data, err := os.ReadFile(home.EnvFile())
 	if err == nil {
 		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
@@ -100,7 +96,7 @@ func SaveEnv(names []string) error {
 	if err := os.MkdirAll(home.Config(), 0o700); err != nil {
 		return err
 	}
-	return renameio.WriteFile(EnvFile(), []byte(text.String()), 0o600)
+	return renameio.WriteFile(home.EnvFile(), []byte(text.String()), 0o600)
 }
 
 func assignment(name string) (string, error) {

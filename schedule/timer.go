@@ -24,6 +24,8 @@ type Timer struct {
 	OnePerFiring bool     `json:"one_per_firing,omitempty"`
 	Checkout     string   `json:"checkout"`
 	Env          []string `json:"env"`
+	// Handed names the variables that the owner gave with --env, which the sandbox does not withhold.
+	Handed []string `json:"handed"`
 }
 
 // keyOf reads the key of the state folder that holds runs/ID.
@@ -55,6 +57,21 @@ func Load(runDir string) (t Timer, err error) {
 	}
 	err = json.Unmarshal(data, &t)
 	return t, err
+}
+
+// HandedOver names the variables that the run's timer hands to agents and checks.
+func HandedOver(runDir string) []string {
+	t, err := Load(runDir)
+	if err != nil || t.Handed != nil {
+		return t.Handed
+	}
+	// The record does not say, so its firings go on getting all of the env file.
+	saved, _ := ReadEnvFile() // A firing reports a file that it cannot read.
+	for _, entry := range saved {
+		name, _, _ := strings.Cut(entry, "=")
+		t.Handed = append(t.Handed, name)
+	}
+	return t.Handed
 }
 
 // Entry is the timer's line for a scheduler.

@@ -98,7 +98,7 @@ func TestTheDocsShowEveryKey(t *testing.T) {
 	for _, key := range keysOf(reflect.TypeFor[config.Config]()) {
 		// As in "key = 1", "[key]" and "[table.key]".
 		shown := regexp.MustCompile(`(?m)^` + key + ` +=|\b` + key + `\]`)
-		if !shown.MatchString(reference) {
+		if key != "-" && !shown.MatchString(reference) {
 			t.Errorf("docs/config.md lacks %s", key)
 		}
 	}

@@ -71,7 +71,7 @@ cat >home/.config/oac-guard/config.toml <<END
 host = "command"
 command = ["$TESTDATA/agent.sh"]
 [sandbox]
-write = ["$OUT"]
+write = ["$OUT", "$GOCACHE"]
 END
 printf '[user]\nname = Owner\nemail = owner@example.com\n[init]\ndefaultBranch = main\n' >home/.gitconfig
 grep -rlI '^#!' repo play home | xargs -r chmod +x

@@ -127,6 +127,7 @@ func recordTimer(c *cli.Context, run *live.Run, wanted *schedule.Timer) error {
 	if err := schedule.SaveEnv(c.StringSlice("env")); err != nil {
 		return err
 	}
+	wanted.Handed = c.StringSlice("env")
 	lacking, err := timer.Save(run, wanted)
 	if err != nil {
 		return err

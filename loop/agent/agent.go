@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"oac-guard/loop/proc"
+	"oac-guard/loop/sandbox"
 	"oac-guard/state/config"
 	"oac-guard/state/hint"
 )
@@ -32,8 +33,8 @@ type Call struct {
 	Brief   string
 	// Dir is the workspace, or the candidate's checkout for a reviewer.
 	Dir string
-	// Checkout is the user's own, which stays out of the agent's reach.
-	Checkout string
+	// Sandbox is the slot's.
+	Sandbox *sandbox.Box
 	// Files is the call's folder for its output. The agent cannot write it.
 	Files           string
 	Artifacts, Temp string
@@ -137,6 +138,9 @@ func Run(ctx context.Context, call Call) (Result, error) {
 	if h.attend != nil {
 		defer h.attend(ctx, spec)()
 	}
+	if spec, err = call.confine(spec); err != nil {
+		return unspent, err
+	}
 	ran, err := proc.Run(ctx, spec)
 	if errors.Is(err, proc.ErrProgram) {
 		return unspent.faulted(&Fault{Kind: FaultLogin, Detail: err.Error() + "; " + h.install}), nil
@@ -173,10 +177,12 @@ func (call Call) spec(h host) (proc.Spec, error) {
 		Dir: call.Dir, Temp: call.Temp, Stdin: []byte(call.Brief), Owner: call.Owner, Linger: linger,
 		Stdout: filepath.Join(call.Files, StdoutFile), Stderr: filepath.Join(call.Files, StderrFile),
 		Timeout: call.Config.Limits.AgentTimeout.Duration, Idle: call.Config.Limits.IdleTimeout.Duration,
-		Sandbox: proc.NewSandbox(call.Config.Sandbox, env, call.Checkout, own...),
 		Env: append(env, "OAC_ROLE="+call.Role, "OAC_UNIT="+call.Unit, fmt.Sprint("OAC_ATTEMPT=", call.Attempt),
 			"OAC_ARTIFACTS="+call.Artifacts, "OAC_WORKSPACE="+call.Dir, "OAC_BUDGET_USD="+dollars(call.BudgetUSD),
 			"OAC_NODE="+call.Node, "OAC_SPECIALIST="+call.Specialist, "OAC_TIER="+string(call.Tier), "OAC_MODEL="+call.model()),
+	}
+	if call.box().Works() {
+		spec.Sandbox = &proc.Sandbox{Write: own}
 	}
 	err := h.prepare(call, &spec)
 	return spec, err

@@ -29,10 +29,9 @@ func prepareOpenCode(call Call, spec *proc.Spec) error {
 		(&url.URL{Scheme: "file", Path: plugin}).String(), strings.Join(allowed, `":"allow","`))
 	spec.Argv = withModel(call, "opencode", "run", "--format=json", "--title=oac-guard", "--dir="+call.Dir)
 	spec.Env = append(spec.Env, "OPENCODE_CONFIG_CONTENT="+settings, "OPENCODE_PURE=0")
-	for variable, usual := range map[string]string{"XDG_DATA_HOME": ".local/share", "XDG_STATE_HOME": ".local/state", "XDG_CACHE_HOME": ".cache"} {
-		if base := cmp.Or(proc.Getenv(spec.Env, variable), filepath.Join(proc.Getenv(spec.Env, "HOME"), usual)); spec.Sandbox != nil {
-			spec.Sandbox.Write = append(spec.Sandbox.Write, filepath.Join(base, "opencode"))
-		}
+	if spec.Sandbox != nil {
+		data := cmp.Or(proc.Getenv(spec.Env, "XDG_DATA_HOME"), filepath.Join(proc.Getenv(spec.Env, "HOME"), ".local/share"))
+		spec.Sandbox.Write = append(spec.Sandbox.Write, existing(data, "opencode", "auth.json")...)
 	}
 	return os.WriteFile(plugin, call.Settings, 0o600)
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"oac-guard/guards"
+	"oac-guard/loop/sandbox"
 	"oac-guard/loop/standards"
 	"oac-guard/loop/team"
 	"oac-guard/state"
@@ -62,6 +63,9 @@ func NewDraft(root, path string, source plan.Source, choices Choices, now time.T
 	}
 	if d.Config, err = d.Config.With(choices.Overrides); err != nil {
 		return nil, err
+	}
+	if d.Config.Sandbox.Enabled {
+		d.Config.Sandbox.Missing = sandbox.Missing()
 	}
 	if d.Plan, err = plan.Parse(source, root); err != nil {
 		return nil, err

@@ -60,7 +60,7 @@ func (g *Gate) Extend(ctx context.Context, e team.Extension, q Question) (reply 
 	if err := g.Slot.Check.MarkDirty(); err != nil {
 		return Reply{}, "", err
 	}
-	scratch := g.Slot.Temp("extension")
+	scratch := filepath.Join(g.Slot.Dir, "extension")
 	defer func() { _ = git.RemoveTree(scratch) }()
 	spec, err := g.extensionSpec(e, q, scratch)
 	if err != nil {
@@ -112,18 +112,17 @@ func (g *Gate) extensionSpec(e team.Extension, q Question, scratch string) (proc
 		"OAC_TOUCH="+strings.Join(q.Unit.Touch, "\n"),
 		"OAC_EXTENSION="+files,
 	)
-	return proc.Spec{
+	return g.confine(proc.Spec{
 		Argv:    argv,
 		Dir:     g.Slot.Check.Dir,
 		Env:     env,
 		Stdin:   input,
-		Temp:    filepath.Join(scratch, "tmp"),
+		Temp:    g.temp(),
 		Timeout: e.Timeout.Duration,
 		Stdout:  filepath.Join(scratch, "stdout"),
 		Stderr:  filepath.Join(scratch, "stderr"),
-		Sandbox: proc.NewSandbox(g.Approved.Config.Sandbox, env, g.Slot.Repo.Root, g.Slot.Check.Dir),
 		Owner:   g.Slot.Owner,
-	}, nil
+	}, false)
 }
 
 // lastWords is the end of a file of output.

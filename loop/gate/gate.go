@@ -58,6 +58,8 @@ type job struct {
 	dir, script string
 	// limit is shorter than limits.check_timeout, or zero.
 	limit time.Duration
+	// isSetUp lets it log in to package registries.
+	isSetUp bool
 }
 
 // execution is what came of one job.
@@ -65,7 +67,7 @@ type execution struct {
 	result   proc.Result
 	dir, log string
 	output   []byte
-	sandbox  *proc.Sandbox
+	spec     proc.Spec
 }
 
 // shell runs a job in bash if there is one, else in sh.
@@ -90,8 +92,10 @@ func (g *Gate) shell(ctx context.Context, j job) (execution, error) {
 		Stdout:  filepath.Join(g.StateDir, log),
 		Temp:    g.temp(),
 		Timeout: timeout,
-		Sandbox: proc.NewSandbox(g.Approved.Config.Sandbox, env, g.Slot.Repo.Root, j.dir),
 		Owner:   g.Slot.Owner,
+	}
+	if spec, err = g.confine(spec, j.isSetUp); err != nil {
+		return execution{}, err
 	}
 	result, err := proc.Run(ctx, spec)
 	switch {
@@ -105,7 +109,7 @@ func (g *Gate) shell(ctx context.Context, j job) (execution, error) {
 		result.Exit = max(result.Exit, 1)
 	}
 	output, err := os.ReadFile(spec.Stdout)
-	return execution{result: result, dir: j.dir, log: log, output: output, sandbox: spec.Sandbox}, err
+	return execution{result: result, dir: j.dir, log: log, output: output, spec: spec}, err
 }
 
 // temp is the commands' temp folder.
@@ -143,7 +147,7 @@ func (g *Gate) env(dir string) []string {
 
 // execute runs one command in dir. label says, for the record, what the folder holds.
 func (g *Gate) execute(ctx context.Context, dir, command, label string) (outcome, error) {
-	done, err := g.shell(ctx, job{dir: dir, script: evidence.Script(command)})
+	done, err := g.shell(ctx, job{dir: dir, script: evidence.Script(command), isSetUp: label == setUpLabel})
 	if err != nil {
 		return outcome{}, err
 	}
@@ -160,7 +164,7 @@ func (g *Gate) record(done execution, command, label string) outcome {
 	}
 	o.Excerpt = guards.Mask(strings.ReplaceAll(o.Excerpt, done.dir+"/", ""))
 	if !o.Passed {
-		o.refusal = proc.ExplainRefusal(done.output, done.sandbox)
+		o.refusal = g.box().Refused(done.output, done.spec).String()
 	}
 	g.ran = append(g.ran, state.Ran{Command: command, On: label, Passed: o.Passed, Took: o.took, Log: done.log})
 	return o

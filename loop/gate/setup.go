@@ -13,6 +13,9 @@ import (
 	"oac-guard/state"
 )
 
+// setUpLabel marks a set-up command in the record.
+const setUpLabel = "set-up"
+
 // SetupError means that a set-up command failed.
 type SetupError struct{ state.Finding }
 
@@ -25,6 +28,7 @@ func (g *Gate) CheckOut(ctx context.Context, commit string) error {
 		_, _ = g.Slot.Check.Changed(commit)
 	}
 	g.Forget()
+	g.Slot.EmptyTemp(g.temp())
 	if err := g.SetUp(ctx, g.Slot.Check, commit); err != nil {
 		return err
 	}
@@ -81,7 +85,7 @@ func (g *Gate) runSetUp(ctx context.Context, folder *git.Folder, commit string) 
 		return err
 	}
 	for _, command := range commands {
-		o, err := g.execute(ctx, folder.Dir, command, "set-up")
+		o, err := g.execute(ctx, folder.Dir, command, setUpLabel)
 		if err != nil {
 			return err
 		}
@@ -147,7 +151,7 @@ func outputsAreThere(folder *git.Folder) bool {
 // mayHaveLostTools reports whether a program that is missing may be one that the set-up of an earlier tick installed,
 // perhaps in a cache that has been cleared since.
 func (g *Gate) mayHaveLostTools() bool {
-	justSetUp := slices.ContainsFunc(g.ran, func(ran state.Ran) bool { return ran.On == "set-up" })
+	justSetUp := slices.ContainsFunc(g.ran, func(ran state.Ran) bool { return ran.On == setUpLabel })
 	if g.setUpAgain || justSetUp {
 		return false
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"oac-guard/loop/sandbox"
 	"oac-guard/state"
 )
 
@@ -70,6 +71,9 @@ func (g *Gate) ProveAll(ctx context.Context, tip string, checks []state.Check, p
 func (g *Gate) StartAfresh() error {
 	g.known = nil
 	g.Forget()
+	if err := g.box().Forget(sandbox.Gate); err != nil {
+		return err
+	}
 	return g.Slot.Check.Remove()
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"oac-guard/loop/proc"
-	"oac-guard/schedule"
+	"oac-guard/state/home"
 )
 
 func TestMain(m *testing.M) {
@@ -67,10 +67,10 @@ func TestCommandGetsTheEventAsText(t *testing.T) {
 
 func TestCommandGetsTheEnvFile(t *testing.T) {
 	event := blocked(t)
-	must(t, os.MkdirAll(filepath.Dir(schedule.EnvFile()), 0o700))
-	must(t, os.WriteFile(schedule.EnvFile(), []byte("OAC_TEST_HOOK=there\n"), 0o600))
+	must(t, os.MkdirAll(filepath.Dir(home.EnvFile()), 0o700))
+	must(t, os.WriteFile(home.EnvFile(), []byte("OAC_TEST_HOOK=there\n"), 0o600))
 	must(t, Send(event, `test "$OAC_TEST_HOOK" = there`))
-	must(t, os.Chmod(schedule.EnvFile(), 0o644))
+	must(t, os.Chmod(home.EnvFile(), 0o644))
 	if err := Send(event, `test "$OAC_TEST_HOOK" = there`); err == nil || !strings.Contains(err.Error(), "other users") {
 		t.Errorf("got %v", err)
 	}

@@ -9,8 +9,8 @@ import (
 	"oac-guard/state"
 )
 
-// exhibits is the folder of what readers are shown besides the code.
-func (r *Runner) exhibits() string { return r.Slot.Temp("review") }
+// exhibits is the folder of what readers are shown besides the code. It is not in the temp folder, where a builder could reach it.
+func (r *Runner) exhibits() string { return filepath.Join(r.Slot.Dir, "review") }
 
 // ClearExhibits removes what earlier readers were shown, or left.
 func (r *Runner) ClearExhibits() error {

@@ -14,6 +14,7 @@ import (
 	"oac-guard/loop/agent"
 	"oac-guard/loop/approval"
 	"oac-guard/loop/gate"
+	"oac-guard/loop/sandbox"
 	"oac-guard/loop/slot"
 	"oac-guard/loop/team"
 	"oac-guard/state"
@@ -76,7 +77,7 @@ func (r *Runner) Build(ctx context.Context, b Build) (agent.Result, hooks.Activi
 		return unspent, hooks.Activity{}, err
 	}
 	b.Policy.Hook.Reminder = b.Brief
-	b.Policy.Hook.Writable = []string{call.Temp, call.Artifacts}
+	b.Policy.Hook.Writable = append(call.Sandbox.Writable(sandbox.Builder), call.Temp, call.Artifacts)
 	if err := r.allowCalls(b.Policy); err != nil {
 		return unspent, hooks.Activity{}, err
 	}
@@ -102,7 +103,7 @@ func (r *Runner) prepare(call state.Call, attempt int, brief string) (agent.Call
 		Dir:       r.Slot.Check.Dir,
 		ReadOnly:  true,
 		Artifacts: r.exhibits(),
-		Checkout:  r.Slot.Repo.Root,
+		Sandbox:   r.Slot.Sandbox(settings.Sandbox),
 		Files:     CallDir(r.Records, call.Serial),
 		Temp:      r.Slot.Temp(strconv.Itoa(call.Serial)),
 		Write:     []string{r.activityDir()},
@@ -110,6 +111,7 @@ func (r *Runner) prepare(call state.Call, attempt int, brief string) (agent.Call
 		Env:       r.Slot.Env(),
 		Owner:     r.Slot.Owner,
 	}
+	r.Slot.EmptyTemp(c.Temp)
 	host := settings.Reader().Host
 	if purpose == ToBuild {
 		host = settings.Agent.Host

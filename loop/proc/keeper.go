@@ -33,21 +33,17 @@ const (
 	killRound = 5 * time.Millisecond
 )
 
+// clockRound is how often the wall clock is held against the deadline. A timer would not count the machine's sleep.
+const clockRound = 250 * time.Millisecond
+
 // KeepIfAsked turns this process into a keeper, and never returns, if Run started it as one.
 // A program or TestMain that uses Run calls it first.
 func KeepIfAsked() {
 	if len(os.Args) != 3 || os.Args[1] != keeperFlag {
 		return
 	}
-	result, err := keep()
-	told := outcome{Result: result}
-	if failure, ok := errors.AsType[execError](err); ok {
-		told.ExecError = failure.Errno
-	} else if err != nil {
-		told.StartError = err.Error()
-	}
 	// This fails only when the tick is gone.
-	_ = json.NewEncoder(os.Stdout).Encode(told)
+	_ = json.NewEncoder(os.Stdout).Encode(newOutcome(keep()))
 	os.Exit(0)
 }
 
@@ -87,7 +83,8 @@ func keep() (Result, error) {
 	}
 	result := Result{Ending: k.watch(stop, streams)}
 	result.Leftovers = k.endAll()
-	result.Exit, result.Took = k.exit, time.Since(started)
+	result.Exit = k.exit
+	result.Took = time.Since(started)
 	if err := streams.finish(); err != nil {
 		result.Unsaved = err.Error()
 	}
@@ -95,7 +92,7 @@ func keep() (Result, error) {
 }
 
 func (k *keeper) start() (*streams, error) {
-	env, err := adopt(k.Mark, toStrings(k.Env))
+	env, err := adopt(k.Mark, k.Env)
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep track of child processes: %w", err)
 	}
@@ -104,34 +101,50 @@ func (k *keeper) start() (*streams, error) {
 		return nil, err
 	}
 	defer streams.closeChildEnds()
-	spawn := func() (err error) {
-		// In a session of its own the child has no terminal, and its `kill 0` misses the keeper.
-		attr := syscall.ProcAttr{Env: env, Files: streams.childFDs(), Sys: &syscall.SysProcAttr{Setsid: true}}
-		k.child, err = syscall.ForkExec(string(k.Program), toStrings(k.Argv), &attr)
-		if errno, ok := errors.AsType[syscall.Errno](err); ok && errno != syscall.EAGAIN && errno != syscall.ENOMEM {
-			return execError{errno}
-		}
-		return err
+	child := program{path: k.Command[0], argv: k.Command[1:], env: env, files: streams.childFDs()}
+	if k.Confinement != nil {
+		k.child, err = k.Confinement.start(child)
+	} else {
+		k.child, err = child.start()
 	}
-	if k.Confined {
-		return streams, confined(toStrings(k.Write), spawn)
-	}
-	return streams, spawn()
+	return streams, err
 }
 
-// watch returns when the child has exited or must be ended. Its timers run on the monotonic clock, which
-// neither jumps nor runs while the machine sleeps.
+// program is a child that is ready to start.
+type program struct {
+	path      string
+	argv, env []string
+	files     []uintptr
+}
+
+func (p program) start() (pid int, err error) {
+	// In a session of its own the child has no terminal, and its `kill 0` misses the keeper.
+	attr := syscall.ProcAttr{Env: p.env, Files: p.files, Sys: &syscall.SysProcAttr{Setsid: true}}
+	pid, err = syscall.ForkExec(p.path, p.argv, &attr)
+	errno, failed := errors.AsType[syscall.Errno](err)
+	if failed && errno != syscall.EAGAIN && errno != syscall.ENOMEM {
+		return 0, execError{errno}
+	}
+	return pid, err
+}
+
+// watch returns when the child has exited or must be ended. But for the deadline, its timers run on the
+// monotonic clock, which neither jumps nor runs while the machine sleeps.
 func (k *keeper) watch(stop <-chan os.Signal, streams *streams) Ending {
-	timeout, quiet := after(k.Timeout), after(k.Idle)
+	timeout := after(k.Timeout)
+	quiet := after(k.Idle)
+	clock := time.Tick(clockRound)
 	for {
 		select {
 		case <-k.deaths:
-			if k.reap(); k.exited {
+			if k.childExited() {
 				return Exited
 			}
 		case <-streams.spoke:
-			if quiet = after(k.Idle); streams.answered.Load() && (k.Idle == 0 || k.Linger < k.Idle) {
-				quiet = after(k.Linger)
+			quiet = after(k.silenceAllowed(streams))
+		case now := <-clock:
+			if !k.Deadline.IsZero() && now.After(k.Deadline) {
+				return Cancelled
 			}
 		case <-quiet:
 			return streams.unlessAnswered(Silent)
@@ -141,6 +154,19 @@ func (k *keeper) watch(stop <-chan os.Signal, streams *streams) Ending {
 			return Cancelled
 		}
 	}
+}
+
+func (k *keeper) silenceAllowed(streams *streams) time.Duration {
+	lingerIsShorter := k.Idle == 0 || k.Linger < k.Idle
+	if streams.answered.Load() && lingerIsShorter {
+		return k.Linger
+	}
+	return k.Idle
+}
+
+func (k *keeper) childExited() bool {
+	k.reap()
+	return k.exited
 }
 
 func after(limit time.Duration) <-chan time.Time {
@@ -162,7 +188,8 @@ func (k *keeper) reap() (empty bool) {
 		case pid == 0:
 			return false
 		case pid == k.child && !k.exited:
-			k.exited, k.exit = true, exitCode(status)
+			k.exited = true
+			k.exit = exitCode(status)
 		}
 	}
 }
@@ -179,7 +206,7 @@ func (k *keeper) endAll() (leftovers int) {
 	if !k.exited {
 		_ = syscall.Kill(-k.child, syscall.SIGINT)
 		_ = syscall.Kill(-k.child, syscall.SIGCONT)
-		k.await(interruptGrace, func() bool { k.reap(); return k.exited })
+		k.await(interruptGrace, k.childExited)
 	}
 	if k.reap() {
 		return 0
@@ -191,10 +218,12 @@ func (k *keeper) endAll() (leftovers int) {
 	}
 	empty := k.await(terminateGrace, k.reap)
 	// Rounds, because a process can fork between the listing and the signal.
-	for started := time.Now(); !empty && time.Since(started) < killGrace; empty = k.await(killRound, k.reap) {
+	started := time.Now()
+	for !empty && time.Since(started) < killGrace {
 		for _, p := range kept(k.child) {
 			p.signal(syscall.SIGKILL)
 		}
+		empty = k.await(killRound, k.reap)
 	}
 	return leftovers
 }

@@ -1,11 +1,11 @@
 package proc
 
 import (
-	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"runtime"
+	"path/filepath"
+	"slices"
+	"strconv"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -18,8 +18,13 @@ const (
 	abiScope    = 6
 )
 
+// ABIVariable lowers the version of Landlock that is used, to try how an older kernel would do.
+const ABIVariable = "OAC_LANDLOCK_ABI"
+
+// Listing a folder is left alone: a folder that holds a secret could not be listed at all.
 const (
-	fileRights   = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	readRights   = unix.LANDLOCK_ACCESS_FS_READ_FILE
+	fileRights   = readRights | unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	deviceRights = unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK
 	folderRights = fileRights | unix.LANDLOCK_ACCESS_FS_REFER |
 		unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE |
@@ -27,46 +32,41 @@ const (
 		unix.LANDLOCK_ACCESS_FS_MAKE_SOCK | unix.LANDLOCK_ACCESS_FS_MAKE_FIFO
 )
 
-// SandboxWorks reports whether this machine can confine a child's writes.
-func SandboxWorks() bool { return landlockABI() >= abiRefer }
-
 func landlockABI() int {
 	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	if errno != 0 {
 		return 0
 	}
+	if lower, err := strconv.Atoi(os.Getenv(ABIVariable)); err == nil {
+		return min(lower, int(version))
+	}
 	return int(version)
 }
 
-// confined calls spawn on a thread that is confined and then thrown away. The keeper itself stays outside, where
-// the child can neither signal nor trace it. go-landlock cannot do this: it confines every thread.
-func confined(write []string, spawn func() error) error {
-	rules, err := newRuleset(write)
+// enterLandlock confines this thread.
+func enterLandlock(abi int, writable, hidden, readable []string) error {
+	set, err := newRuleset(abi)
 	if err != nil {
-		return fmt.Errorf("cannot set up the sandbox: %w", err)
+		return err
 	}
-	defer unix.Close(rules.fd) //nolint:errcheck // Nothing is written to it.
-	done := make(chan error)
-	onSpareThread(func() {
-		if err := rules.enforce(); err != nil {
-			done <- fmt.Errorf("cannot enter the sandbox: %w", err)
-			return
+	defer unix.Close(set.fd) //nolint:errcheck // Nothing is written to it.
+	for _, path := range slices.Concat(harmlessDevices, harmlessFolders(), writable) {
+		if err := set.allow(unix.AT_FDCWD, path, folderRights); err != nil {
+			return err
 		}
-		done <- spawn()
-	})
-	return <-done
-}
-
-// onSpareThread starts work on a thread that ends with it. The first thread never ends, so it is only held aside.
-func onSpareThread(work func()) {
-	go func() {
-		runtime.LockOSThread()
-		if unix.Gettid() == unix.Getpid() {
-			onSpareThread(work)
-			return
+	}
+	for _, path := range readable {
+		if err := set.allow(unix.AT_FDCWD, path, readRights); err != nil {
+			return err
 		}
-		work()
-	}()
+	}
+	if err := set.allowReadsAround("/", hidden); err != nil {
+		return err
+	}
+	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(set.fd), 0, 0); errno != 0 {
+		return os.NewSyscallError("landlock_restrict_self", errno)
+	}
+	return nil
 }
 
 type ruleset struct {
@@ -74,11 +74,7 @@ type ruleset struct {
 	handled uint64
 }
 
-func newRuleset(write []string) (ruleset, error) {
-	abi := landlockABI()
-	if abi < abiRefer {
-		return ruleset{}, errors.New("it needs Landlock, from Linux 5.19 on")
-	}
+func newRuleset(abi int) (ruleset, error) {
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: folderRights | deviceRights}
 	if abi < abiTruncate {
 		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
@@ -88,60 +84,74 @@ func newRuleset(write []string) (ruleset, error) {
 	}
 	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
-		return ruleset{}, errno
+		return ruleset{}, os.NewSyscallError("landlock_create_ruleset", errno)
 	}
-	rules := ruleset{fd: int(fd), handled: attr.Handled_access_fs}
-	for _, path := range write {
-		// A rule needs its folder to exist, and the child could not create it.
-		if _, err := os.Stat(path); err != nil {
-			_ = os.MkdirAll(path, 0o700)
-		}
-	}
-	for _, path := range append(harmless(), write...) {
-		if err := rules.allow(path); err != nil {
-			return ruleset{}, &fs.PathError{Op: "allow", Path: path, Err: err}
-		}
-	}
-	return rules, nil
+	return ruleset{fd: int(fd), handled: attr.Handled_access_fs}, nil
 }
 
-// harmless is what ordinary programs expect to write: the plain devices, new terminals and shared memory.
-func harmless() []string {
-	paths := []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts", "/dev/shm"}
-	if os.Geteuid() != 0 {
-		// A browser's own sandbox writes /proc/self/uid_map. For root, /proc holds the kernel's settings.
-		paths = append(paths, "/proc")
-	}
-	return paths
-}
-
-func (r ruleset) allow(path string) error {
-	fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
-	if err != nil {
-		// What the keeper cannot reach, the child could not write even without a sandbox.
+// allowReadsAround lets all below a path be read but the hidden. Landlock can only allow, so this allows each
+// neighbour on the way to them. A file that later appears beside one cannot be read by this child.
+func (r ruleset) allowReadsAround(path string, hidden []string) error {
+	if slices.Contains(hidden, path) {
 		return nil
 	}
-	defer unix.Close(fd) //nolint:errcheck // Nothing is written to it.
-	var stat unix.Stat_t
-	if err := unix.Fstat(fd, &stat); err != nil {
+	steps := stepsToward(path, hidden)
+	if len(steps) == 0 {
+		return r.allow(unix.AT_FDCWD, path, readRights)
+	}
+	if err := r.allowReadsIn(path, steps); err != nil {
 		return err
 	}
-	rule := unix.LandlockPathBeneathAttr{Allowed_access: r.handled & fileRights, Parent_fd: int32(fd)}
-	if stat.Mode&unix.S_IFMT == unix.S_IFDIR {
-		rule.Allowed_access = r.handled & folderRights
-	}
-	if _, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, uintptr(r.fd), unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0); errno != 0 {
-		return errno
+	for _, step := range steps {
+		if err := r.allowReadsAround(step, hidden); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (r ruleset) enforce() error {
-	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
-		return err
+func (r ruleset) allowReadsIn(path string, except []string) error {
+	folder, err := os.Open(path)
+	if err != nil {
+		return nil // It may be one that can only be passed through.
 	}
-	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(r.fd), 0, 0); errno != 0 {
-		return errno
+	defer folder.Close() //nolint:errcheck // Nothing is written to it.
+	entries, _ := folder.ReadDir(-1)
+	fd := int(folder.Fd())
+	for _, entry := range entries {
+		// A link is judged by where it leads.
+		if entry.Type() == fs.ModeSymlink || slices.Contains(except, filepath.Join(path, entry.Name())) {
+			continue
+		}
+		if err := r.allow(fd, entry.Name(), readRights); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// allow gives rights at and below a path, which is taken from the open folder if it is relative.
+func (r ruleset) allow(folder int, path string, rights uint64) error {
+	fd, err := unix.Openat(folder, path, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil // What the keeper cannot reach, the child could not use even without a sandbox.
+	}
+	defer unix.Close(fd) //nolint:errcheck // Nothing is written to it.
+	errno := r.addRule(fd, rights)
+	if errno == unix.EINVAL {
+		// It is no folder.
+		errno = r.addRule(fd, rights&fileRights)
+	}
+	// The kernel's own file systems, such as that of namespaces, take no rule and need none.
+	if errno != 0 && errno != unix.EBADFD {
+		return &fs.PathError{Op: "allow", Path: path, Err: errno}
+	}
+	return nil
+}
+
+func (r ruleset) addRule(fd int, rights uint64) unix.Errno {
+	rule := unix.LandlockPathBeneathAttr{Allowed_access: r.handled & rights, Parent_fd: int32(fd)}
+	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE,
+		uintptr(r.fd), unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
+	return errno
 }

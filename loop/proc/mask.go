@@ -3,56 +3,64 @@ package proc
 import (
 	"bytes"
 	"io"
-	"slices"
-	"strings"
+
+	"oac-guard/state/secret"
 )
 
 const (
-	masked = "***"
-	// A shorter value, such as "password", is likely to be an ordinary word of the output too.
-	shortestSecret = 12
+	// longestHeld bounds a line, or a private key, that is held back until its end is seen.
+	longestHeld = 64 << 10
+	// longestSecret is how much of a longer one is still held back.
+	longestSecret = 8 << 10
 )
 
-// secretWords in a variable's name say that its value is a secret.
-var secretWords = []string{"KEY", "APIKEY", "TOKEN", "AUTHTOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIALS", "PAT"}
-
-// secretsIn lists the secret values of an environment, the longest first.
-func secretsIn(env []string) (secrets [][]byte) {
-	for _, entry := range env {
-		name, value, _ := strings.Cut(entry, "=")
-		named := slices.ContainsFunc(strings.Split(strings.ToUpper(name), "_"), func(word string) bool { return slices.Contains(secretWords, word) })
-		if isPath := strings.HasPrefix(value, "/") && strings.Count(value, "/") > 1; named && len(value) >= shortestSecret && !isPath {
-			secrets = append(secrets, []byte(value))
-		}
-	}
-	slices.SortFunc(secrets, func(a, b []byte) int { return len(b) - len(a) })
-	return secrets
-}
-
-// masker hides secrets in a stream, so that a child which prints its environment puts none of them on disk.
+// masker hides secrets in a stream, so that none reaches the disk, and from there a brief or a report.
+// It passes whole lines on.
 type masker struct {
 	out     io.Writer
-	secrets [][]byte
-	// held is the end of the stream so far, for as long as it could be the start of a secret.
-	held []byte
+	secrets secret.Values
+	held    []byte
 }
 
 func (m *masker) Write(chunk []byte) (int, error) {
-	text := slices.Concat(m.held, chunk)
-	for _, secret := range m.secrets {
-		text = bytes.ReplaceAll(text, secret, []byte(masked))
+	m.held = append(m.held, chunk...)
+	end := wholeLines(m.held)
+	if len(m.held)-end > longestHeld {
+		end = m.safeCut()
 	}
-	safe := len(text)
-	for _, secret := range m.secrets {
-		for at := max(len(text)-len(secret), 0); at < safe; at++ {
-			if bytes.HasPrefix(secret, text[at:]) {
-				safe = at
-			}
-		}
-	}
-	m.held = text[safe:]
-	_, err := m.out.Write(text[:safe])
-	return len(chunk), err
+	return len(chunk), m.pass(end)
 }
 
-func (m *masker) flush() { _, _ = m.out.Write(m.held) }
+// wholeLines is the length of the lines that are complete, and that start no private key which goes on after them.
+func wholeLines(text []byte) int {
+	end := bytes.LastIndexByte(text, '\n') + 1
+	header := bytes.LastIndex(text[:end], []byte("-----BEGIN "))
+	if header >= 0 && secret.IsUnfinishedKey(string(text[header:end])) {
+		return bytes.LastIndexByte(text[:header], '\n') + 1
+	}
+	return end
+}
+
+// safeCut gives a place near the end of what is held that is not inside a secret.
+func (m *masker) safeCut() int {
+	// A value may hold any character, so those that are whole go first.
+	m.held = []byte(m.secrets.MaskValues(string(m.held)))
+	cut := max(0, len(m.held)-longestSecret)
+	from := max(0, cut-longestSecret)
+	// No token and no key holds one of these.
+	if at := bytes.LastIndexAny(m.held[from:cut], `",;<>(){}`); at >= 0 {
+		return from + at + 1
+	}
+	return cut
+}
+
+func (m *masker) pass(length int) error {
+	if length == 0 {
+		return nil
+	}
+	_, err := io.WriteString(m.out, m.secrets.Mask(string(m.held[:length])))
+	m.held = append(m.held[:0], m.held[length:]...)
+	return err
+}
+
+func (m *masker) flush() { _ = m.pass(len(m.held)) }

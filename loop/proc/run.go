@@ -1,4 +1,4 @@
-// Package proc owns child processes: each runs under a keeper that bounds its time and output, confines its writes,
+// Package proc owns child processes: each runs under a keeper that bounds its time and output, confines it to a sandbox,
 // and ends everything that it started.
 package proc
 
@@ -12,10 +12,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"oac-guard/state/secret"
 )
 
 // Spec says what to run and within which bounds.
@@ -26,15 +27,19 @@ type Spec struct {
 	// Env is the child's whole environment; nil means this process's.
 	Env   []string
 	Stdin []byte
-	// Stdout and Stderr are files, which keep the head and tail of a long output, with the values of Env's secrets
-	// masked. An empty Stderr merges into Stdout; an empty Stdout discards.
+	// Stdout and Stderr are files, which keep the head and tail of a long output, with secrets masked.
+	// An empty Stderr merges into Stdout; an empty Stdout discards.
 	Stdout, Stderr string
+	// Secrets are masked besides those in Env and in this process's environment.
+	Secrets secret.Values
 	// Temp, when set, is created and becomes the child's TMPDIR. Keep it under 60 bytes: browsers put
 	// sockets there, and a socket's path is short.
 	Temp string
 	// Timeout bounds the whole run and Idle a stretch without output. Zero is no bound. Neither counts
 	// time that the machine slept.
 	Timeout, Idle time.Duration
+	// Deadline, unless zero, cancels the child by the wall clock, even while this process is suspended.
+	Deadline time.Time
 	// A line of stdout that is a JSON object with one of AnswerKeys is the child's answer. It has Linger
 	// to exit or to print more.
 	AnswerKeys []string
@@ -82,6 +87,8 @@ func (r Result) OK() bool { return r.Ending == Exited && r.Exit == 0 }
 // ErrProgram is in the error for a program that is missing or that the kernel cannot execute.
 var ErrProgram = errors.New("cannot run")
 
+var errConfine = errors.New("cannot enter the sandbox")
+
 // Run runs a child to its end, and returns once nothing that it started is left. Cancelling ctx ends the child.
 // The error is for a child that could not start. The program must call KeepIfAsked as it starts.
 func Run(ctx context.Context, spec Spec) (Result, error) {
@@ -89,9 +96,20 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	result, err := runOrder(ctx, spec, order)
+	if order.Confinement != nil && order.Confinement.giveUpMounts(err) {
+		return Run(ctx, spec)
+	}
+	return result, err
+}
+
+func runOrder(ctx context.Context, spec Spec, order order) (Result, error) {
 	keeper, err := keeperCommand(spec)
 	if err != nil {
 		return Result{}, err
+	}
+	if order.Confinement != nil {
+		order.Confinement.prepareKeeper(keeper.SysProcAttr)
 	}
 	for _, path := range []string{spec.Stdout, spec.Stderr} {
 		file, err := createOutput(path)
@@ -145,7 +163,12 @@ func instruct(ctx context.Context, keeper *exec.Cmd, order order) (Result, error
 		return Result{}, err
 	}
 	started := time.Now()
-	if err := keeper.Start(); err != nil {
+	err = keeper.Start()
+	if err != nil && order.Confinement != nil {
+		// The machine may have refused the keeper its namespaces.
+		return Result{}, fmt.Errorf("%w: %w", errConfine, err)
+	}
+	if err != nil {
 		return Result{}, fmt.Errorf("cannot start a keeper: %w", err)
 	}
 	// A keeper that died before it read this shows in Wait.
@@ -155,13 +178,7 @@ func instruct(ctx context.Context, keeper *exec.Cmd, order order) (Result, error
 
 	var told outcome
 	if json.Unmarshal(stdout.Bytes(), &told) == nil {
-		if told.ExecError != 0 {
-			return Result{}, fmt.Errorf("%w %s: %w", ErrProgram, order.Program, told.ExecError)
-		}
-		if told.StartError != "" {
-			return Result{}, errors.New(told.StartError)
-		}
-		return told.Result, nil
+		return told.Result, told.err(order.Command[0])
 	}
 	if status, ok := keeper.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return Result{Exit: exitCode(status), Ending: Exited, Leftovers: sweep(order.Mark), Took: time.Since(started)}, nil
@@ -169,60 +186,4 @@ func instruct(ctx context.Context, keeper *exec.Cmd, order order) (Result, error
 	sweep(order.Mark)
 	reason, _, _ := strings.Cut(stderr.String(), "\n")
 	return Result{}, fmt.Errorf("the keeper failed (%w): %s", ended, reason)
-}
-
-// order is what a keeper is told. Names travel as bytes, since JSON would mend one that is not UTF-8.
-type order struct {
-	Program               []byte
-	Argv, Env, Write      [][]byte
-	Stdin                 []byte
-	Confined, Merged      bool
-	Timeout, Idle, Linger time.Duration
-	AnswerKeys            []string
-	Mark                  mark
-}
-
-// outcome is what a keeper answers.
-type outcome struct {
-	Result     Result
-	StartError string
-	ExecError  syscall.Errno
-}
-
-func newOrder(spec Spec) (order, error) {
-	if len(spec.Argv) == 0 {
-		return order{}, errors.New("there is no command to run")
-	}
-	env, err := childEnv(spec)
-	if err != nil {
-		return order{}, err
-	}
-	program := spec.Argv[0]
-	if !strings.Contains(program, "/") {
-		if program, err = LookPath(program, env); err != nil {
-			return order{}, fmt.Errorf("%w %w", ErrProgram, err)
-		}
-	}
-	o := order{
-		Program: []byte(program), Argv: toBytes(spec.Argv), Env: toBytes(env), Stdin: spec.Stdin, Merged: spec.Stderr == "",
-		Timeout: spec.Timeout, Idle: spec.Idle, Linger: spec.Linger, AnswerKeys: spec.AnswerKeys, Mark: spec.Owner.mark(),
-	}
-	if spec.Sandbox != nil {
-		o.Confined, o.Write = true, toBytes(outermost(append(slices.Clone(spec.Sandbox.Write), spec.Temp)))
-	}
-	return o, nil
-}
-
-func toBytes(texts []string) (all [][]byte) {
-	for _, text := range texts {
-		all = append(all, []byte(text))
-	}
-	return all
-}
-
-func toStrings(all [][]byte) (texts []string) {
-	for _, text := range all {
-		texts = append(texts, string(text))
-	}
-	return texts
 }

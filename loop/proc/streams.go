@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"oac-guard/state/secret"
 )
 
 // drainGrace bounds the wait for a pipe that the child handed to a process which is not ours.
@@ -21,7 +23,7 @@ type streams struct {
 	childEnds []*os.File
 	pipes     []*os.File
 	files     []*boundedFile
-	secrets   [][]byte
+	secrets   secret.Values
 	copying   sync.WaitGroup
 	spoke     chan struct{}
 	// answered is whether the last line of stdout is the child's answer.
@@ -38,9 +40,12 @@ func openStreams(o order) (*streams, error) {
 		_, _ = feed.Write(o.Stdin)
 		_ = feed.Close()
 	}()
-	s := &streams{childEnds: []*os.File{stdin}, secrets: secretsIn(toStrings(o.Env)), spoke: make(chan struct{}, 1)}
-	if err := s.capture(os.NewFile(stdoutFD, "stdout"), o.AnswerKeys); err != nil || o.Merged {
-		return s, err
+	s := &streams{childEnds: []*os.File{stdin}, secrets: o.Secrets, spoke: make(chan struct{}, 1)}
+	if err := s.capture(os.NewFile(stdoutFD, "stdout"), o.AnswerKeys); err != nil {
+		return nil, err
+	}
+	if o.Merged {
+		return s, nil
 	}
 	return s, s.capture(os.NewFile(stderrFD, "stderr"), nil)
 }
@@ -51,7 +56,9 @@ func (s *streams) capture(file *os.File, answerKeys []string) error {
 		return err
 	}
 	bounded := &boundedFile{file: file, head: keptHead, tail: keptTail}
-	s.childEnds, s.pipes, s.files = append(s.childEnds, childEnd), append(s.pipes, pipe), append(s.files, bounded)
+	s.childEnds = append(s.childEnds, childEnd)
+	s.pipes = append(s.pipes, pipe)
+	s.files = append(s.files, bounded)
 	s.copying.Go(func() {
 		saved := &masker{out: bounded, secrets: s.secrets}
 		_, _ = io.Copy(io.MultiWriter(saved, &listener{streams: s, keys: answerKeys}), pipe)

@@ -11,7 +11,6 @@ import (
 
 	"oac-guard/loop/agent"
 	"oac-guard/loop/approval"
-	"oac-guard/loop/proc"
 	"oac-guard/state"
 	"oac-guard/state/config"
 )
@@ -92,6 +91,7 @@ func (s sheet) terms(d *approval.Draft) {
 	}
 	s.team(d)
 	s.row("May write", reachWords(settings)...)
+	s.row("Secrets", secretWords(settings.Sandbox))
 	if settings.Notify != "" {
 		s.commands("Notify", []string{settings.Notify}, "")
 	}
@@ -190,15 +190,32 @@ func agentWords(a config.Agent) string {
 }
 
 func reachWords(settings config.Config) []string {
-	reach := "in the sandbox: " + strings.Join(append([]string{"its own workspace", "a temp folder", "tool caches"}, settings.Sandbox.Write...), ", ")
+	const unconfined = "whatever you may: %s, so only the hook and the gate stand guard"
+	own := []string{"its own workspace, home folder and caches", "the temp folder"}
+	reach := "in the sandbox: " + strings.Join(append(own, settings.Sandbox.Write...), ", ")
 	switch {
 	case !settings.Sandbox.Enabled:
-		reach = "whatever you may: the sandbox is switched off, so only the hook and the gate stand guard"
-	case !proc.SandboxWorks():
-		reach = "whatever you may: this machine has no sandbox, so only the hook and the gate stand guard"
+		reach = fmt.Sprintf(unconfined, "the sandbox is switched off")
+	case settings.Sandbox.Missing != "":
+		reach = fmt.Sprintf(unconfined, "this machine has no sandbox ("+settings.Sandbox.Missing+")")
 	}
 	fixed := append([]string{"the plan", "the config", "the agent's settings"}, settings.Protect...)
 	return []string{reach, "never accepted: changes to " + strings.Join(fixed, ", ")}
+}
+
+// secretWords says which of the owner's secrets agents and checks get.
+func secretWords(settings config.Sandbox) string {
+	handed := strings.Join(slices.Concat(settings.Read, settings.Env), ", ")
+	if handed != "" {
+		handed = "; handed over: " + handed
+	}
+	switch {
+	case !settings.Enabled:
+		return "nothing is hidden"
+	case settings.Missing != "":
+		return "variables that look secret are withheld, but no file is hidden" + handed
+	}
+	return "your logins, secret files and variables are hidden, but for the agent's own login" + handed
 }
 
 func costWords(l state.Limits) string {

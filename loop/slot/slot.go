@@ -29,6 +29,9 @@ type Slot struct {
 
 	turn *flock.Flock
 	temp string
+	// stateDir is the run's.
+	stateDir string
+	sandbox  sandboxes
 }
 
 // RunDir holds a run's slots.
@@ -40,7 +43,7 @@ func Dir(run string, number int) string { return filepath.Join(RunDir(run), strc
 // Take gives the slot, or nil if a living tick holds it. It waits until the children of a dead one are gone.
 // The locks lie in locks, a folder of the run's state, so that deleting a workspace frees nothing.
 func Take(repo git.Repo, locks, run string, number int) (*Slot, error) {
-	s := &Slot{Owner: proc.Owner{Run: run, Slot: number}, Dir: Dir(run, number), Repo: &repo}
+	s := &Slot{Owner: proc.Owner{Run: run, Slot: number}, Dir: Dir(run, number), Repo: &repo, stateDir: locks}
 	name := filepath.Join(locks, "slot-"+strconv.Itoa(number))
 	s.turn = flock.New(name + ".lock")
 	if got, err := s.turn.TryLock(); !got {
@@ -97,6 +100,16 @@ func (s *Slot) MakeTemp() (err error) {
 
 // Temp is one user's part of the folder that MakeTemp made.
 func (s *Slot) Temp(user string) string { return filepath.Join(s.temp, user) }
+
+// EmptyTemp removes a part of the temp folder. That lies in the system's, where any child may have changed it.
+func (s *Slot) EmptyTemp(part string) {
+	if info, err := os.Lstat(s.temp); err == nil && info.IsDir() {
+		_ = git.RemoveTree(part) // What stays is only in the next child's way.
+	} else if s.temp != "" {
+		_ = os.Remove(s.temp)
+		_ = os.Mkdir(s.temp, 0o700)
+	}
+}
 
 func (s *Slot) removeTemp(dir string) {
 	// Without a sandbox, an agent could have pointed the link anywhere.

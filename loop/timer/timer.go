@@ -27,6 +27,8 @@ func Save(run *live.Run, t *schedule.Timer) (lacking []string, err error) {
 	if err != nil {
 		return nil, err
 	}
+	// What an earlier install handed over stays so. An empty list says that nothing is, and is not the same as none.
+	t.Handed = append(append([]string{}, schedule.HandedOver(run.Journal.Dir)...), t.Handed...)
 	var withheld []string
 	t.Checkout = run.Checkout.Root
 	t.Env, withheld = schedule.Capture(os.Environ())

@@ -16,6 +16,7 @@ import (
 	"oac-guard/loop/agent"
 	"oac-guard/loop/live"
 	"oac-guard/loop/proc"
+	"oac-guard/loop/sandbox"
 	"oac-guard/schedule"
 	"oac-guard/state/config"
 	"oac-guard/state/hint"
@@ -119,13 +120,14 @@ func (d *doctor) host(ctx context.Context, settings config.Agent, login bool) {
 }
 
 func (d *doctor) sandbox(settings config.Sandbox) {
-	switch {
-	case !proc.SandboxWorks():
-		d.say("sandbox", Warning, "this machine has none, so only the hook and the gate stand guard", "use Linux 5.19 or later with Landlock on, or a container")
+	switch missing := sandbox.Missing(); {
+	case missing != "":
+		d.say("sandbox", Warning, "this machine has none ("+missing+"), so only the hook and the gate stand guard",
+			"use Linux 5.19 or later with Landlock on, or a container")
 	case !settings.Enabled:
 		d.say("sandbox", Warning, "it is switched off", "take sandbox.enabled out of the config")
 	default:
-		d.say("sandbox", Fine, "Landlock confines writes", "")
+		d.say("sandbox", Fine, proc.Mechanism()+" refused a write and a read, and allowed the rest", "")
 	}
 }
 

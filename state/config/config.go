@@ -70,10 +70,15 @@ type Limits struct {
 	CheckTimeout Duration `toml:"check_timeout" json:"check_timeout"`
 }
 
-// Sandbox says what agents and checks may write besides their own folders.
+// Sandbox says what agents and checks may have besides their own folders.
 type Sandbox struct {
 	Enabled bool     `toml:"enabled" json:"enabled"`
 	Write   []string `toml:"write" json:"write,omitempty"`
+	// Read and Env hand over secrets: paths, and names of variables.
+	Read []string `toml:"read" json:"read,omitempty"`
+	Env  []string `toml:"env" json:"env,omitempty"`
+	// Missing is no setting. It says why the sandbox failed its probe when the run was approved.
+	Missing string `toml:"-" json:"missing,omitempty"`
 }
 
 // Defaults are the built-in settings.

@@ -15,6 +15,12 @@ func Data() string { return xdg("XDG_DATA_HOME", ".local/share") }
 // Config is the folder of the user's own config.
 func Config() string { return xdg("XDG_CONFIG_HOME", ".config") }
 
+// EnvFile holds the owner's variables for a timer's firings. It is the one place for a secret.
+func EnvFile() string { return filepath.Join(Config(), "env") }
+
+// KeyFile holds the key.
+func KeyFile() string { return filepath.Join(State(), "key") }
+
 // xdg ignores a relative value, as the XDG specification requires.
 func xdg(variable, fallback string) string {
 	base := os.Getenv(variable)

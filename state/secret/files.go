@@ -21,6 +21,10 @@ var (
 	secretEndings = []string{".pem", ".key", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".keystore", ".kdbx"}
 	keyStarts     = []string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"}
 	accountStarts = []string{"service-account", "service_account", "serviceaccount", "client_secret"}
+	// These hold secrets often, but not so surely that the hook or the gate may refuse them.
+	localSettings = []string{".envrc", ".npmrc", ".yarnrc.yml", "local.settings.json", "local.properties", "auth.json", "token.json"}
+	localEndings  = []string{".tfvars", ".secret", ".secrets", ".token"}
+	dataEndings   = []string{"", ".json", ".yml", ".yaml", ".toml", ".ini", ".txt", ".properties", ".conf", ".csv"}
 	// publicInStores lie among a store's secrets, and are none.
 	publicInStores   = []string{"known_hosts", "known_hosts.old", "authorized_keys", "allowed_signers"}
 	certificateMarks = []string{
@@ -37,6 +41,20 @@ func IsFile(file string) bool {
 	}
 	isCode := slices.Contains(codeEndings, path.Ext(name))
 	return !isCode && !isCertificate(file) && !isTemplate(name)
+}
+
+// MayHold is IsFile with a wider net, for where a false alarm costs nothing. folder is the name of the file's.
+func MayHold(folder, name string) bool {
+	name = strings.ToLower(name)
+	ending := path.Ext(name)
+	switch {
+	case namesSecret(name), slices.Contains(localSettings, name), slices.Contains(localEndings, ending), strings.Contains(name, ".tfstate"):
+		return !isTemplate(name) && !slices.Contains(codeEndings, ending)
+	case !slices.Contains(dataEndings, ending):
+		return false
+	}
+	both := strings.ToLower(folder) + "/" + name
+	return strings.Contains(both, "secret") || strings.Contains(both, "credential")
 }
 
 // IsEnvFile reports whether a name is that of a file of variables, such as .env.local.

@@ -53,8 +53,10 @@ var RegistrySettings = []string{
 	".nuget/NuGet/NuGet.Config",
 }
 
-// PathVariables name a store that was moved. Each may hold a list of paths.
-var PathVariables = []string{
+// IsPathVariable reports whether a variable names a store that was moved. It may hold a list of paths.
+func IsPathVariable(name string) bool { return slices.Contains(pathVariables, name) }
+
+var pathVariables = []string{
 	"GNUPGHOME", "PASSWORD_STORE_DIR", "SOPS_AGE_KEY_FILE", "AWS_SHARED_CREDENTIALS_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE",
 	"AZURE_CONFIG_DIR", "CLOUDSDK_CONFIG", "GOOGLE_APPLICATION_CREDENTIALS", "KUBECONFIG", "PGPASSFILE", "REGISTRY_AUTH_FILE",
 }

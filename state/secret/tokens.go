@@ -150,3 +150,17 @@ func maskKeys(text string) string {
 	}
 	return privateKey().ReplaceAllLiteralString(text, Masked)
 }
+
+// IsUnfinishedKey reports whether whole lines are the header of a private key, and nothing but more of that key.
+func IsUnfinishedKey(lines string) bool {
+	header, body, _ := strings.Cut(lines, "\n")
+	if !strings.HasSuffix(strings.TrimSpace(header), "-----") || !strings.Contains(header, "PRIVATE KEY") {
+		return false
+	}
+	for line := range strings.Lines(body) {
+		if strings.ContainsAny(strings.TrimSpace(line), " -") {
+			return false
+		}
+	}
+	return true
+}

@@ -33,8 +33,19 @@ func ValuesIn(variables []string) (values Values) {
 			}
 		}
 	}
-	slices.SortStableFunc(values, func(a, b Value) int { return len(b.Text) - len(a.Text) })
-	return values
+	return values.With(nil)
+}
+
+// With adds more values, and has each text once.
+func (v Values) With(more Values) Values {
+	all := slices.Concat(v, more)
+	slices.SortStableFunc(all, func(a, b Value) int {
+		if len(a.Text) != len(b.Text) {
+			return len(b.Text) - len(a.Text)
+		}
+		return strings.Compare(a.Text, b.Text)
+	})
+	return slices.CompactFunc(all, func(a, b Value) bool { return a.Text == b.Text })
 }
 
 func escape(text string) string {
@@ -85,9 +96,12 @@ func (v Values) Find(text string) (Value, bool) {
 
 // Mask replaces what is surely a secret: these values, tokens of a well-known shape and private keys. It leaves JSON
 // valid, and ordinary code and commands as they are.
-func (v Values) Mask(text string) string {
+func (v Values) Mask(text string) string { return maskTokens(maskKeys(v.MaskValues(text))) }
+
+// MaskValues replaces only these values.
+func (v Values) MaskValues(text string) string {
 	for _, value := range v {
 		text = strings.ReplaceAll(text, value.Text, Masked)
 	}
-	return maskTokens(maskKeys(text))
+	return text
 }
