@@ -164,6 +164,7 @@ func (j *judge) judgePermissions(c *shell.Command) {
 		files = o.Operands
 	}
 	isExtreme := strings.HasSuffix(o.Operand(0), "777") || o.Operand(0) == "000"
+	onlyMakesRunnable := c.Name == "chmod" && among(o.Operand(0), "+x u+x a+x")
 	mattersOutside := j.Unattended || isExtreme || o.Has("-R --recursive")
 	for _, word := range files {
 		full := shell.Path(c.Dir, word.Text)
@@ -172,7 +173,9 @@ func (j *judge) judgePermissions(c *shell.Command) {
 		}
 		file := facts.Resolve(strings.TrimSuffix(full, "/*"))
 		zone := j.zoneOf(file)
-		j.protectSelf(Change, file, zone)
+		if !onlyMakesRunnable {
+			j.protectSelf(Change, file, zone)
+		}
 		switch {
 		case zone == zoneSystem, zone == zoneOutside && mattersOutside, file == j.Root && isExtreme:
 			j.object(ruleSystem)

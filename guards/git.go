@@ -15,9 +15,11 @@ const (
 	gitValued       = "-m -F -b -B -e -o -s --message --source --exclude --push-option"
 	// gitQueries change nothing in the repository.
 	gitQueries = "status log show diff grep blame describe rev-parse rev-list ls-files ls-tree ls-remote cat-file show-ref " +
-		"for-each-ref merge-base shortlog name-rev diff-tree check-ignore count-objects archive clone version help"
+		"for-each-ref merge-base shortlog name-rev diff-tree check-ignore count-objects archive clone version help " +
+		"cherry range-diff show-branch whatchanged merge-tree diff-index diff-files check-attr verify-commit verify-tag fsck var"
 	// gitListings change nothing in some of their forms.
-	gitListings = "branch tag remote stash config worktree reflog"
+	gitListings  = "branch tag remote stash config worktree reflog submodule symbolic-ref notes lfs"
+	listingFlags = "-l --list --get --contains --merged --no-merged --points-at"
 )
 
 // gitCall is one run of git.
@@ -54,6 +56,9 @@ func readGitCall(c *shell.Command) gitCall {
 	for _, folder := range global.Values("-C --git-dir --work-tree") {
 		g.dir = shell.Path(g.dir, folder.Text)
 	}
+	if g.is("init") && len(g.Operands) > 0 {
+		g.dir = shell.Path(g.dir, g.Operand(0))
+	}
 	return g
 }
 
@@ -77,14 +82,18 @@ func (g gitCall) is(subcommands string) bool { return among(g.subcommand, subcom
 
 func (g gitCall) onlyReads() bool {
 	switch {
-	case g.is(gitQueries):
+	case g.is(gitQueries), g.subcommand == "":
 		return true
+	case g.is("fetch"): // Only with a colon does it write a local branch.
+		return !strings.Contains(shell.Join(g.After(1), " ").Text, ":")
 	case !g.is(gitListings):
 		return false
-	case g.Has("-l --list --get --contains"), among(g.Operand(0), "list show get get-url"):
+	case g.Has(listingFlags), among(g.Operand(0), "list show get get-url status ls-files"):
 		return true
-	case g.is("config") && len(g.Operands) == 1:
-		return !g.Has("--unset")
+	case g.is("reflog"): // Any other operand is a ref to show.
+		return !among(g.Operand(0), "expire delete drop")
+	case g.is("config symbolic-ref") && len(g.Operands) == 1:
+		return !g.Has("--unset --unset-all --remove-section -d --delete")
 	}
 	return len(g.Operands) == 0 && !g.is("stash")
 }

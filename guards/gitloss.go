@@ -45,7 +45,7 @@ func (j *judge) judgeGitLoss(g gitCall) {
 		}
 	}
 	switch {
-	case g.checksOutPaths(), g.cleansWork(), j.removesWorkByForce(g):
+	case j.checksOutOverWork(g), g.cleansWork(), j.removesWorkByForce(g):
 		j.object(ruleDiscard)
 	case g.is("branch") && g.Has("-d --delete") && g.Has("-f --force"):
 		j.object(ruleDropRef)
@@ -55,24 +55,59 @@ func (j *judge) judgeGitLoss(g gitCall) {
 }
 
 // checksOutPaths tells `git checkout FILE` from `git checkout BRANCH`.
-func (g gitCall) checksOutPaths() bool {
+func (j *judge) checksOutOverWork(g gitCall) bool {
 	if !g.is("checkout") || g.Has("--ours --theirs -p --patch -b -B --orphan") {
 		return false
 	}
 	if g.Has("--pathspec-from-file") {
 		return true
 	}
-	if g.Dashes >= 0 {
-		return len(g.Operands) > g.Dashes
+	source, files := g.checkedOut()
+	// To take a file from another commit is not meant to undo anything, so only git can tell whether it does.
+	takesFromElsewhere := source != "" && source != "HEAD"
+	return slices.ContainsFunc(files, func(file shell.Word) bool {
+		if isToolOutput(file.Text) {
+			return false
+		}
+		full := shell.Path(g.dir, file.Text)
+		namesOneFile := path.IsAbs(full) && file.Known() && !isPattern(file) && !facts.IsDir(full)
+		if takesFromElsewhere && namesOneFile {
+			return facts.Exists(full) && j.holdsWork(full)
+		}
+		return true
+	})
+}
+
+// isToolOutput is true of a tracked file that only a tool writes. Tracked files in folders such as bin and build are work.
+func isToolOutput(file string) bool {
+	return anyAmong(strings.Split(file, "/"), toolOutput) || path.Ext(file) == ".tsbuildinfo"
+}
+
+// checkedOut tells `git checkout [COMMIT] FILE` from `git checkout BRANCH`, which names no files.
+func (g gitCall) checkedOut() (source string, files []shell.Word) {
+	switch {
+	case len(g.Operands) == 0:
+		return "", nil
+	case g.Dashes == 0:
+		return "", g.Operands
+	case g.Dashes < 0 && g.isPath(g.Operands[0]):
+		return "", g.Operands
 	}
-	if len(g.Operands) != 1 {
-		return len(g.Operands) > 1
-	}
-	if isSpelledAsPath(g.Operands[0]) {
+	return g.Operand(0), g.After(1)
+}
+
+func (g gitCall) isPath(word shell.Word) bool {
+	noBranchIsCalledSo := isPattern(word) || matchesAny([]string{".", "..", "./*", "../*", "/*", "*/"}, word.Text)
+	if noBranchIsCalledSo {
 		return true
 	}
 	// A branch may well have a folder's name, and then git takes the branch.
-	return facts.Exists(shell.Path(g.dir, g.Operand(0))) && !facts.IsRevision(g.dir, g.Operand(0))
+	return facts.Exists(shell.Path(g.dir, word.Text)) && !facts.IsRevision(g.dir, word.Text)
+}
+
+// isPattern is true of one that the shell expands, and of one that git does.
+func isPattern(word shell.Word) bool {
+	return word.Glob || strings.Contains(word.Text, "*") || strings.HasPrefix(word.Text, ":")
 }
 
 // cleansWork is true of -X too: ignored files are also keys, local settings and data, of which git has no copy.
@@ -82,12 +117,6 @@ func (g gitCall) cleansWork() bool {
 	}
 	mayBeWork := func(file shell.Word) bool { return !inRebuildable(path.Clean(file.Text)) }
 	return len(g.Operands) == 0 || slices.ContainsFunc(g.Operands, mayBeWork)
-}
-
-// isSpelledAsPath is true of what no branch can be called.
-func isSpelledAsPath(word shell.Word) bool {
-	isPattern := word.Glob || strings.Contains(word.Text, "*")
-	return isPattern || matchesAny([]string{".", "..", "./*", "../*", "/*", "*/"}, word.Text)
 }
 
 func (j *judge) removesWorkByForce(g gitCall) bool {

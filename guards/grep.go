@@ -2,6 +2,7 @@ package guards
 
 import (
 	"slices"
+	"strings"
 
 	"oac-guard/guards/facts"
 	"oac-guard/guards/shell"
@@ -59,17 +60,29 @@ func (j *judge) judgeGrep(c *shell.Command) {
 		return
 	}
 	files := o.Operands
+	patterns := shell.Texts(o.Values("-e --regexp"))
 	if !o.Has("-e -f --regexp --file") {
+		patterns = []string{o.Operand(0)}
 		files = o.After(1)
 	}
 	// After a flag that is not known here, its value is taken for the pattern, and the pattern for a file.
 	files = slices.DeleteFunc(slices.Clone(files), func(file shell.Word) bool {
 		return among(file.Text, codeNames) && !facts.Exists(shell.Path(c.Dir, file.Text))
 	})
+	if printsOnlyMatches(o) {
+		files = slices.DeleteFunc(files, func(file shell.Word) bool {
+			return showsOnlyPlainSettings(shell.Path(c.Dir, file.Text), patterns)
+		})
+	}
 	if globs := shell.Texts(o.Values(program.globs)); len(globs) > 0 {
 		files = limitedTo(files, shell.SearchByGlobs(globs))
 	}
 	j.judgeUses(c, Read, files...)
+}
+
+// printsOnlyMatches is true if every flag is known to add no line that does not match.
+func printsOnlyMatches(o shell.Options) bool {
+	return !slices.ContainsFunc(o.Flags, func(flag shell.Flag) bool { return strings.Trim(flag.Name, "-eEFhHinsw") != "" })
 }
 
 // limitedTo makes the operands the folders of a search. With none, it looks in the working folder.

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"oac-guard/state/host"
 	"oac-guard/state/secret"
@@ -211,6 +212,9 @@ func (j *judge) judgeGitFile(op Op, fromRoot string) {
 
 // judgeOutsideChange lets a user's own session make and edit ordinary files outside the project.
 func (j *judge) judgeOutsideChange(op Op, file string, zone zone) {
+	if j.isAgentsNote(file) {
+		return
+	}
 	switch {
 	case j.Unattended, zone == zoneSystem, j.isUserSetting(file), op == Replace && j.isSomebodysFile(file):
 		j.objectTo(ruleOutside, file)
@@ -234,4 +238,28 @@ func (j *judge) isSomebodysFile(file string) bool {
 	fromHome, inHome := below(j.home(), file)
 	isHostNote := inHome && anyHost(func(files *host.Files) bool { return within(files.Notes, fromHome) })
 	return j.hasProject() && !isHostNote && facts.IsFile(file)
+}
+
+// isAgentsNote is true of the pages that a host tells its agent to keep: drafts of plans, and its memory of this project.
+func (j *judge) isAgentsNote(file string) bool {
+	if path.Ext(file) != ".md" {
+		return false
+	}
+	return anyHost(func(files *host.Files) bool {
+		if files.Notes == "" {
+			return false
+		}
+		folder, ok := below(path.Join(j.home(), files.Notes), path.Dir(file))
+		return ok && (folder == "plans" || folder == "projects/"+withDashes(j.Root)+"/memory")
+	})
+}
+
+// withDashes is a folder's path as a name: "-home-me-my-shop" for /home/me/my.shop.
+func withDashes(dir string) string {
+	return strings.Map(func(r rune) rune {
+		if r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return r
+		}
+		return '-'
+	}, dir)
 }

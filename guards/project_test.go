@@ -19,7 +19,8 @@ for file in PLAN.md src/main.go src/app.json docs/guide.md db/001.up db/__pycach
 done
 printf '.env\nconfig/\n' >.gitignore
 git init -q && git add -A && git -c user.name=Owner -c user.email=owner@example.com commit -qm first && git branch docs
-echo A=b >.env && echo {} >config/credentials.json && echo work >draft/new.go
+printf 'PORT=3000\nDEBUG="true"\nAPI_URL=http://localhost:3000/v1\nNAME=hunter\nPIN=1234\n' >.env
+echo {} >config/credentials.json && echo work >draft/new.go
 `
 
 // project is a repository in a home folder of its own. No command that a test judges in it is run.

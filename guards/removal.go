@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	rebuildable = "node_modules dist build out target bin obj coverage htmlcov tmp .tmp temp __pycache__ .pytest_cache " +
-		".mypy_cache .ruff_cache .tox .venv venv .cache .next .nuxt .turbo .svelte-kit .parcel-cache .vite .gradle " +
-		".nyc_output .DS_Store .terraform test-results playwright-report"
+	// toolOutput are names that only tools use. The other rebuildable ones have ordinary names.
+	toolOutput = "node_modules htmlcov __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .venv .cache .next .nuxt .turbo " +
+		".svelte-kit .parcel-cache .vite .gradle .nyc_output .DS_Store .terraform test-results playwright-report"
+	rebuildable   = toolOutput + " dist build out target bin obj coverage tmp .tmp temp venv"
 	junkEndings   = ".pyc .pyo .o .class .log .tmp .bak .orig .rej .swp .out .egg-info .tsbuildinfo .map"
 	codeEndings   = ".go .py .js .jsx .ts .tsx .rs .java .kt .rb .c .h .cc .cpp .cs .php .swift .sh .md .sql .html .css"
 	sourceEndings = codeEndings + " .json .yml .yaml .*"
@@ -132,13 +133,13 @@ func (j *judge) isVital(dir string) bool {
 	return false
 }
 
-// holdsWork asks git about a folder, unless the call is stopped already.
-func (j *judge) holdsWork(dir string) bool {
+// holdsWork asks git about a file or a folder, unless the call is stopped already.
+func (j *judge) holdsWork(file string) bool {
 	j.gitCalls++
 	if j.worst.Answer != 0 {
 		return false
 	}
-	return j.gitCalls > maxGitCalls || facts.Uncommitted(dir)
+	return j.gitCalls > maxGitCalls || facts.Uncommitted(file)
 }
 
 func isRebuildable(name string) bool {

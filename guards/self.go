@@ -89,13 +89,21 @@ func (j *judge) changesSettings(c change) bool {
 	if c.zone != zoneScratch && Covers(HostSettings, c.name) {
 		return true
 	}
-	if c.zone != zoneProject && anyHost(func(files *host.Files) bool { return within(files.Plugins, c.name) }) {
+	if c.zone != zoneProject && anyHost(func(files *host.Files) bool { return isOurPlugin(files.Plugins, c.name) }) {
 		return true
 	}
 	if c.reaches(j.real(j.Settings)) {
 		return true
 	}
 	return c.zone != zoneProject && anyHost(func(files *host.Files) bool { return j.isUsersHostSetting(files, c.file) })
+}
+
+// isOurPlugin reports whether a path in a host's folder of plugins bears on oac-guard's. The files at the top list them all,
+// and one plugin's own files lie in cache/MARKETPLACE/PLUGIN.
+func isOurPlugin(plugins, name string) bool {
+	rest, ok := below(plugins, name)
+	isInsideOnePlugin := matches("cache/*/*/*", rest)
+	return ok && (!isInsideOnePlugin || strings.Contains(rest, "oac-guard"))
 }
 
 // isUsersHostSetting finds the user's own settings of a host also where a variable has moved them.

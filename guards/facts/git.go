@@ -4,15 +4,21 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"path"
 	"time"
 )
 
 // gitTimeout is well inside the time that a host gives a hook.
 const gitTimeout = 3 * time.Second
 
-// Uncommitted reports whether a folder holds changed or untracked files. Where git cannot tell, any file counts.
-func Uncommitted(dir string) bool {
-	changes, err := askGit(dir, "status", "--porcelain", "--untracked-files=normal", "--", ".")
+// Uncommitted reports whether a file is changed or untracked, or a folder holds such. Where git cannot tell, any file counts.
+func Uncommitted(file string) bool {
+	dir := file
+	name := "."
+	if IsFile(file) {
+		dir, name = path.Split(file)
+	}
+	changes, err := askGit(dir, "--literal-pathspecs", "status", "--porcelain", "--untracked-files=normal", "--", name)
 	if err != nil {
 		entries, _ := os.ReadDir(dir)
 		return len(entries) > 0
