@@ -180,7 +180,6 @@ func TestASubmoduleThatTheAgentAddsOutlivesTheWorkspace(t *testing.T) {
 	shell(t, folder.Dir, "git -c protocol.file.allow=always submodule -q add "+lib.Root+" third/lib; echo fix >>third/lib/lib.c")
 	left, err := folder.Snapshot(base, "add it", "refs/kept")
 	must(t, err)
-	must(t, folder.Rescue("refs/left", base))
 	must(t, folder.Remove())
 	must(t, folder.Sync(left.Commit))
 	if got := shell(t, folder.Dir, "cat third/lib/lib.c"); got != "v1\nfix" {

@@ -57,6 +57,10 @@ func (f *Folder) rescueOwnGit(prefix string, format objectFormat) error {
 		if err := sub.rescueOwnGit(prefix, formatOf(sub.commit)); err != nil {
 			return err
 		}
+		// A submodule's clone is what people delete and fetch again when it gives trouble, so one copy there is too few.
+		if sub.repo.madeHere(sub.commit) && !sub.repo.IsFetched(sub.commit) {
+			return fmt.Errorf("the submodule %s has a commit that was never pushed, %.12s", sub.Path, sub.commit)
+		}
 	}
 	gitDir := f.ownGitDir()
 	if gitDir == "" {

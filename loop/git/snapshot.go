@@ -14,6 +14,8 @@ type Snapshot struct {
 	Commit string
 	// Unread is an account of the files that the commit could not take.
 	Unread string
+	// Submodules are those in which the agent's edits became a commit.
+	Submodules []string
 }
 
 // snapshotTries allows for a `git gc` that drops new objects before a ref holds them.
@@ -48,11 +50,10 @@ func (f *Folder) save(base, message string, refFor func(commit string) string) (
 }
 
 func (f *Folder) commitFiles(base, message string, refFor func(commit string) string) (Snapshot, error) {
-	unread, err := f.stage(formatOf(base), message)
-	if err != nil {
-		return Snapshot{}, err
+	left := Snapshot{Commit: base}
+	if err := f.stage(&left, message); err != nil {
+		return left, err
 	}
-	left := Snapshot{Commit: base, Unread: strings.Join(unread, "\n")}
 	tree, err := f.git("write-tree")
 	if err != nil || tree == f.treeOf(base) {
 		return left, err
@@ -78,38 +79,39 @@ func (f *Folder) treeOf(commit string) string {
 	return f.repo.Tree(commit)
 }
 
-// stage brings the index up to date with the files, and tells of those that it cannot take.
-func (f *Folder) stage(format objectFormat, message string) (unread []string, err error) {
+// stage brings the index up to date with the files, and fills in all of the snapshot but its new commit.
+func (f *Folder) stage(left *Snapshot, message string) error {
+	format := formatOf(left.Commit)
 	before, err := readIndex(f.indexFile(), format)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	gitlinks, stale := f.sortGitlinks(before)
 	if f.ignoresCase() {
 		stale = append(stale, respelled(f.Dir, before)...)
 	}
 	if err := f.set(stale, format); err != nil {
-		return nil, err
+		return err
 	}
-	unread, err = f.addAll(gitlinks)
+	left.Unread, err = f.addAll(gitlinks)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	after, err := readIndex(f.indexFile(), format)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	changes := addedOrChanged(before, after)
 	corrections := onlyConverted(f.Dir, changes, f.do)
 	outputs, err := f.leaveOut(newOutputs(before, after, changes), after)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	moved, unreadInside, err := f.saveSubmodules(after, message)
+	moved, err := f.saveSubmodules(left, after, message)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return append(unread, unreadInside...), f.set(slices.Concat(corrections, moved, outputs), format)
+	return f.set(slices.Concat(corrections, moved, outputs), format)
 }
 
 func (f *Folder) set(entries []Entry, format objectFormat) error {
@@ -122,11 +124,11 @@ func (f *Folder) set(entries []Entry, format objectFormat) error {
 
 // addAll stages every file. It goes around the gitlinks, where `git add` would start a `git status` under whatever
 // config an agent has written there. Only their HEADs are read.
-func (f *Folder) addAll(gitlinks []string) (unread []string, err error) {
+func (f *Folder) addAll(gitlinks []string) (unread string, err error) {
 	args := []string{"add", "--all", "--ignore-errors"}
 	if len(gitlinks) > 0 {
 		if _, err := f.do(call{args: []string{"update-index", "-z", "--stdin"}, stdin: pathList(gitlinks)}); err != nil {
-			return nil, err
+			return "", err
 		}
 		args = append(args, "--", ".")
 	}
@@ -136,13 +138,13 @@ func (f *Folder) addAll(gitlinks []string) (unread []string, err error) {
 	var said strings.Builder
 	_, err = f.do(call{args: args, magicPaths: true, stderr: &said})
 	if err != nil && !saidNo(err) {
-		return nil, err
+		return "", err
 	}
 	// Of a folder that it cannot read, git only warns.
 	if err != nil || strings.Contains(said.String(), "could not open directory") {
-		unread = append(unread, strings.TrimSpace(said.String()))
+		return strings.TrimSpace(said.String()), nil
 	}
-	return unread, nil
+	return "", nil
 }
 
 // leaveOut ignores folders from now on, and gives the entries that take their files out of the index.

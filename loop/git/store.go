@@ -62,12 +62,16 @@ func (r *Repo) ownStore(module Module) string {
 	return filepath.Join(r.Private(), "modules", url.PathEscape(module.name)+".git")
 }
 
-// heldRef keeps one commit in a store for good, since a commit of the run's names it.
-func heldRef(commit string) string { return refPrefix + "commits/" + commit }
+// These refs keep a commit in a store for good, since a commit of the run's names it.
+func madeRef(commit string) string   { return refPrefix + "edits/" + commit }
+func copiedRef(commit string) string { return refPrefix + "copies/" + commit }
 
 func (r *Repo) has(commit string) bool {
 	return commit != "" && exists(r.GitDir) && r.Resolve(commit) != ""
 }
+
+// madeHere reports whether a store's commit is an agent's edits, as a snapshot made it.
+func (r *Repo) madeHere(commit string) bool { return r.Resolve(madeRef(commit)) != "" }
 
 // obtain makes sure that a store has a commit, by copying it from the first of some git directories that has it.
 func (r *Repo) obtain(commit string, sources ...string) (bool, error) {
@@ -84,7 +88,7 @@ func (r *Repo) obtain(commit string, sources ...string) (bool, error) {
 			}
 		}
 		if r.copyObjects(source, []string{commit}) == nil {
-			return true, r.Keep(heldRef(commit), commit)
+			return true, r.Keep(copiedRef(commit), commit)
 		}
 	}
 	return false, nil

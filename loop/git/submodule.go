@@ -264,23 +264,25 @@ func isEmpty(dir string) bool {
 }
 
 // saveSubmodules commits what was edited in each submodule, on top of its HEAD, and gives the gitlinks that follow.
-func (f *Folder) saveSubmodules(staged index, message string) (moved []Entry, unread []string, err error) {
+func (f *Folder) saveSubmodules(left *Snapshot, staged index, message string) ([]Entry, error) {
+	var moved []Entry
 	for _, sub := range f.submodulesIn(staged) {
 		if isEmpty(sub.Dir) {
 			continue
 		}
-		left, err := sub.saveEdits(message)
+		inside, err := sub.saveEdits(message)
 		if err != nil {
-			return nil, nil, fmt.Errorf("in the submodule %s: %w", sub.Path, err)
+			return nil, fmt.Errorf("in the submodule %s: %w", sub.Path, err)
 		}
-		if left.Unread != "" {
-			unread = append(unread, fmt.Sprintf("in the submodule %s: %s", sub.Path, left.Unread))
+		if inside.Unread != "" {
+			left.Unread = strings.TrimSpace(fmt.Sprintf("%s\nin the submodule %s: %s", left.Unread, sub.Path, inside.Unread))
 		}
-		if left.Commit != sub.commit {
-			moved = append(moved, Entry{Path: sub.Path, Mode: filemode.Submodule, ID: left.Commit})
+		if inside.Commit != sub.commit {
+			moved = append(moved, Entry{Path: sub.Path, Mode: filemode.Submodule, ID: inside.Commit})
+			left.Submodules = slices.Concat(left.Submodules, []string{sub.Path}, sub.fromParent(inside.Submodules))
 		}
 	}
-	return moved, unread, nil
+	return moved, nil
 }
 
 func (s submodule) saveEdits(message string) (Snapshot, error) {
@@ -299,5 +301,5 @@ func (s submodule) saveEdits(message string) (Snapshot, error) {
 	if _, err := s.git("read-tree", "--reset", s.commit); err != nil {
 		return Snapshot{}, err
 	}
-	return s.save(s.commit, message, heldRef)
+	return s.save(s.commit, message, madeRef)
 }

@@ -81,7 +81,7 @@ func (l *Litter) Remove() error {
 	for _, each := range slots {
 		dir := filepath.Join(workspaces, each.Name())
 		if err := l.rescue(dir); err != nil {
-			l.Kept = fmt.Sprintf("%s may hold work that no ref does (%v); remove that folder yourself", dir, err)
+			l.Kept = fmt.Sprintf("%s may hold work that is safe nowhere else (%v); remove that folder yourself", dir, err)
 			return nil
 		}
 	}
