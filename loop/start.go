@@ -97,7 +97,7 @@ func prepare(ctx context.Context, run *live.Run, p *approval.Proposal) (started 
 // tryBase sets up the workspace and runs the checks. It fails where the run could not work at all.
 func tryBase(ctx context.Context, g *gate.Gate, base string) (gate.Measurement, error) {
 	if err := g.SetUp(ctx, g.Slot.Work, base); err != nil {
-		return gate.Measurement{}, withSetupHint(err)
+		return gate.Measurement{}, explainSetup(ctx, g, base, err)
 	}
 	var checks []state.Check
 	for _, command := range g.Approved.Checks() {
@@ -105,7 +105,10 @@ func tryBase(ctx context.Context, g *gate.Gate, base string) (gate.Measurement, 
 	}
 	measured, err := g.Measure(ctx, base, checks)
 	if err != nil {
-		return measured, withSetupHint(err)
+		return measured, explainSetup(ctx, g, base, err)
+	}
+	if err := g.BlameSandbox(ctx, base, measured.Checks); err != nil {
+		return measured, err
 	}
 	if len(measured.CannotRun) > 0 {
 		return measured, hint.Errorf("%s\n%s", measured.CannotRun[0].Message, measured.CannotRun[0].Output).
@@ -114,9 +117,13 @@ func tryBase(ctx context.Context, g *gate.Gate, base string) (gate.Measurement, 
 	return measured, nil
 }
 
-func withSetupHint(err error) error {
-	if _, failed := errors.AsType[*gate.SetupError](err); failed {
-		return hint.Errorf("%w", err).Then("mend that, or say how to set up with `setup = [...]` in .oac-guard/config.toml")
+// explainSetup adds the next step to the error of a set-up that failed.
+func explainSetup(ctx context.Context, g *gate.Gate, base string, err error) error {
+	if _, failed := errors.AsType[*gate.SetupError](err); !failed {
+		return err
 	}
-	return err
+	if blame := g.BlameSandboxForSetUp(ctx, base); blame != nil {
+		return blame
+	}
+	return hint.Errorf("%w", err).Then("mend that, or say how to set up with `setup = [...]` in .oac-guard/config.toml")
 }

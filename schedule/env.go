@@ -2,19 +2,13 @@ package schedule
 
 import (
 	"cmp"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"oac-guard/guards"
+	"oac-guard/state/host"
+	"oac-guard/state/secret"
 )
-
-// hostVariables choose the agent's account and provider.
-const hostVariables = `ANTHROPIC_* CLAUDE_CONFIG_DIR CLAUDE_CODE_* AWS_* CLOUD_ML_REGION VERTEX_* GOOGLE_* CLOUDSDK_* AZURE_*
-	CODEX_HOME CODEX_API_KEY OPENAI_* GEMINI_API_KEY GEMINI_CLI_HOME GEMINI_MODEL OPENCODE_CONFIG* OPENCODE_DISABLE_*
-	DISABLE_* API_TIMEOUT_MS BASH_*_TIMEOUT_MS MAX_THINKING_TOKENS *_PROXY *_proxy`
 
 // toolVariables say who the user is and where their tools are. Only known ones are recorded, since any other may be a secret.
 const toolVariables = `PATH HOME USER LOGNAME SHELL LANG LANGUAGE LC_* TZ OAC_* XDG_*_HOME XDG_*_DIRS XDG_RUNTIME_DIR
@@ -26,39 +20,31 @@ const toolVariables = `PATH HOME USER LOGNAME SHELL LANG LANGUAGE LC_* TZ OAC_* 
 	PYTHON* PYENV_* PIP_* PIPENV_* UV_* POETRY_* PDM_* VIRTUAL_ENV CONDA_* MAMBA_* CARGO_* RUST*
 	JAVA_* MAVEN_* GRADLE_* ANDROID_* SDKMAN_* DOTNET_* GEM_* BUNDLE_PATH RBENV_* ASDF_* MISE_*`
 
-// momentary variables belong to the session that installs the timer, and would be wrong in a firing.
-const momentary = `CLAUDE_CODE_SESSION_* CLAUDE_CODE_MESSAGING_* CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_SSE_PORT LC_TERMINAL* NIX_BUILD_*`
-
-func among(name, patterns string) bool {
-	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool {
-		matched, _ := path.Match(pattern, name)
-		return matched
-	})
-}
+// shellsOwn belong to the shell that installs the timer, and would be wrong in a firing.
+var shellsOwn = []string{"LC_TERMINAL*", "NIX_BUILD_*"}
 
 // Capture picks from a shell's environment what a tick needs. Secrets stay out; withheld names those that the agent's
 // host would have used.
 func Capture(environ []string) (env, withheld []string) {
+	forHosts := slices.Concat(secret.Proxies, host.Collect(func(h *host.Host) []string { return h.Login.Variables }))
+	wanted := slices.Concat(forHosts, strings.Fields(toolVariables))
+	momentary := slices.Concat(shellsOwn, host.Collect(func(h *host.Host) []string { return h.Login.Momentary }))
 	values := map[string]string{}
 	for _, entry := range environ {
-		switch name, value, _ := strings.Cut(entry, "="); {
-		case value == "" || !among(name, hostVariables+" "+toolVariables) || among(name, momentary):
+		name, value, _ := strings.Cut(entry, "=")
+		if value == "" || !host.Among(name, wanted) || host.Among(name, momentary) {
+			continue
+		}
+		switch {
 		case name == "PATH":
 			values[name] = lastingPath(value)
-		case !isSecret(name, value):
+		case !secret.IsVariable(name, value):
 			values[name] = value
-		case among(name, hostVariables):
+		case host.Among(name, forHosts):
 			withheld = append(withheld, name)
 		}
 	}
-	// On macOS, Claude Code finds its login in the keychain by USER, which cron does not set.
-	user := cmp.Or(values["USER"], values["LOGNAME"])
-	if user == "" {
-		user, _ = call("", "/usr/bin/id", "-un")
-	}
-	if user = strings.TrimSpace(user); user != "" {
-		values["USER"], values["LOGNAME"] = user, cmp.Or(values["LOGNAME"], user)
-	}
+	nameTheUser(values)
 	for name, value := range values {
 		env = append(env, name+"="+value)
 	}
@@ -67,15 +53,17 @@ func Capture(environ []string) (env, withheld []string) {
 	return env, withheld
 }
 
-func isSecret(name, value string) bool {
-	if _, err := os.Stat(value); err == nil && filepath.IsAbs(value) {
-		return false // It names a file, as GOOGLE_APPLICATION_CREDENTIALS does.
+// nameTheUser sets USER, which cron does not. On macOS a client finds its login in the keychain by it.
+func nameTheUser(values map[string]string) {
+	user := cmp.Or(values["USER"], values["LOGNAME"])
+	if user == "" {
+		printed, _ := call("", "/usr/bin/id", "-un") // Without a name, the firing's trial fails if it matters.
+		user = strings.TrimSpace(printed)
 	}
-	const secretNames = "*TOKEN *TOKEN_* *SECRET* *PASS* *KEY *KEY_* *CREDENTIAL* *HEADERS *_AUTH *_AUTH_* *AUTHORIZATION* *_PAT"
-	// Mask knows user:password@ after a scheme. A proxy needs no scheme, and a token may stand alone before the @.
-	hasUserinfo := strings.Contains(value, "@") && !filepath.IsAbs(value) && !among(name, "*_EMAIL *_MODEL *FLAGS USER LOGNAME LANG LC_*")
-	isSwitch := value == "1" || value == "0" || value == "true" || value == "false"
-	return hasUserinfo || guards.Mask(value) != value || !isSwitch && among(strings.ToUpper(strings.ReplaceAll(name, "/", "_")), secretNames)
+	if user != "" {
+		values["USER"] = user
+		values["LOGNAME"] = cmp.Or(values["LOGNAME"], user)
+	}
 }
 
 // lastingPath drops relative folders, which would mean something else in a firing, and follows the links that fnm makes

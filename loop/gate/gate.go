@@ -164,7 +164,7 @@ func (g *Gate) record(done execution, command, label string) outcome {
 	}
 	o.Excerpt = guards.Mask(strings.ReplaceAll(o.Excerpt, done.dir+"/", ""))
 	if !o.Passed {
-		o.refusal = g.box().Refused(done.output, done.spec).String()
+		o.refusal = g.box().Refused(done.output, done.spec)
 	}
 	g.ran = append(g.ran, state.Ran{Command: command, On: label, Passed: o.Passed, Took: o.took, Log: done.log})
 	return o

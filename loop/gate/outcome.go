@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"oac-guard/guards/evidence"
+	"oac-guard/loop/sandbox"
 	"oac-guard/state"
 )
 
@@ -14,8 +15,8 @@ type outcome struct {
 	exit     int
 	timedOut bool
 	took     time.Duration
-	// refusal explains a write that the sandbox stopped.
-	refusal string
+	// refusal is what the sandbox kept from it, to judge by its output.
+	refusal sandbox.Refusal
 }
 
 // verifies reports whether the outcome is good enough for a verify command.
@@ -27,7 +28,7 @@ func (o outcome) passed() bool { return o.Passed }
 func (o outcome) worthRerun() bool { return !o.timedOut && !o.CannotRun && !o.NoTests }
 
 // mayBeTheMachine reports whether the same tree could pass at another time.
-func (o outcome) mayBeTheMachine() bool { return o.timedOut || o.CannotRun || o.refusal != "" }
+func (o outcome) mayBeTheMachine() bool { return o.timedOut || o.CannotRun || o.refusal.Path != "" }
 
 func (o outcome) result() evidence.Result {
 	return evidence.Result{Outcome: o.Outcome, TimedOut: o.timedOut, Took: o.took}
@@ -49,8 +50,8 @@ func (o outcome) finding(rule, what, command string) state.Finding {
 	case o.exit == 0:
 		how = "exited 0, but its output reports a failure"
 	}
-	if o.refusal != "" {
-		how += "; " + o.refusal
+	if o.refusal.Path != "" {
+		how += "; " + o.refusal.String()
 	}
 	return state.Redf(rule, "%s `%s` %s", what, command, how).Showing(o.Excerpt)
 }

@@ -10,6 +10,7 @@ import (
 	"oac-guard/guards/lang"
 	"oac-guard/loop/git"
 	"oac-guard/loop/project"
+	"oac-guard/loop/sandbox"
 	"oac-guard/state"
 )
 
@@ -17,7 +18,10 @@ import (
 const setUpLabel = "set-up"
 
 // SetupError means that a set-up command failed.
-type SetupError struct{ state.Finding }
+type SetupError struct {
+	state.Finding
+	refusal sandbox.Refusal
+}
 
 func (e *SetupError) Error() string { return strings.TrimSpace(e.Message + "\n" + e.Output) }
 
@@ -90,7 +94,7 @@ func (g *Gate) runSetUp(ctx context.Context, folder *git.Folder, commit string) 
 			return err
 		}
 		if o.exit != 0 {
-			return &SetupError{o.finding(RuleSetup, "the set-up command", command)}
+			return &SetupError{o.finding(RuleSetup, "the set-up command", command), o.refusal}
 		}
 	}
 	if err := keepLeftovers(folder, commit); err != nil {

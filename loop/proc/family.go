@@ -34,9 +34,9 @@ func digest(text string) uint32 {
 
 // process is told from a later one with the same pid by when it started.
 type process struct {
-	pid, parent int
-	started     uint64
-	dead        bool
+	pid, parent     int
+	started         uint64
+	dead, suspended bool
 }
 
 // signal reports whether it reached a living process. The handle is taken before the process is checked, so where
@@ -48,8 +48,11 @@ func (p process) signal(sig syscall.Signal) bool {
 	}
 	defer handle.Release() //nolint:errcheck // It cannot fail on Unix.
 	now, found := describe(p.pid)
+	if !found || now.started != p.started {
+		return false
+	}
 	// The dead are signalled too: a process shows as dead once its first thread is.
-	return found && now.started == p.started && handle.Signal(sig) == nil && !now.dead
+	return handle.Signal(sig) == nil && !now.dead
 }
 
 // families lists the processes that are a root or descend from one, except this one.
@@ -74,18 +77,38 @@ func families(isRoot func(process) bool) (members []process) {
 func Sweep(owner Owner) { sweep(owner.mark()) }
 
 func sweep(m mark) (found int) {
-	for started := time.Now(); time.Since(started) < killGrace; time.Sleep(killRound) {
+	started := time.Now()
+	for time.Since(started) < killGrace {
 		alive := 0
 		for _, p := range families(func(p process) bool { return markOf(p.pid) == m }) {
 			if p.signal(syscall.SIGKILL) {
 				alive++
 			}
 		}
-		if found = max(found, alive); alive == 0 {
+		if alive == 0 {
 			break
 		}
+		found = max(found, alive)
+		time.Sleep(killRound)
 	}
 	return found
+}
+
+// Suspended reports whether a process was stopped, as by Ctrl-Z.
+func Suspended(pid int) bool {
+	p, _ := describe(pid) // One that is gone is not.
+	return p.suspended
+}
+
+// Interrupt has a suspended tick's keepers in one slot end their children, as they would if the tick told them to.
+// It counts the keepers that are still at it.
+func Interrupt(tick int, owner Owner) (keepers int) {
+	for _, p := range processes() {
+		if p.parent == tick && isKeeperFor(p.pid, owner.mark()) && p.signal(syscall.SIGTERM) {
+			keepers++
+		}
+	}
+	return keepers
 }
 
 // Below reports whether this process descends from a child of one of the run's ticks.

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,6 +32,11 @@ func markOf(pid int) mark {
 	return mark(value)
 }
 
+// isKeeperFor goes by the keeper's children, since a keeper cannot mark itself here.
+func isKeeperFor(pid int, m mark) bool {
+	return slices.ContainsFunc(processes(), func(p process) bool { return p.parent == pid && markOf(p.pid) == m })
+}
+
 func noStrays(child int) bool { return len(kept(child)) == 0 }
 
 func kept(child int) []process {
@@ -58,9 +64,9 @@ func describe(pid int) (process, bool) {
 }
 
 func fromKernel(info *unix.KinfoProc) process {
-	const zombie = 5 // SZOMB in sys/proc.h
+	const stopped, zombie = 4, 5 // SSTOP and SZOMB in sys/proc.h
 	return process{
 		pid: int(info.Proc.P_pid), parent: int(info.Eproc.Ppid),
-		started: uint64(info.Proc.P_starttime.Nano()), dead: info.Proc.P_stat == zombie,
+		started: uint64(info.Proc.P_starttime.Nano()), dead: info.Proc.P_stat == zombie, suspended: info.Proc.P_stat == stopped,
 	}
 }

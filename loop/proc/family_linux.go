@@ -33,6 +33,8 @@ func markOf(pid int) mark {
 	return mark(limit.Cur)
 }
 
+func isKeeperFor(pid int, m mark) bool { return markOf(pid) == m }
+
 // noStrays holds whenever the keeper has no children, because every orphan becomes its child.
 func noStrays(int) bool { return true }
 
@@ -61,7 +63,7 @@ func describe(pid int) (process, bool) {
 	if len(fields) <= started {
 		return process{}, false
 	}
-	p := process{pid: pid, dead: fields[state] == "Z" || fields[state] == "X"}
+	p := process{pid: pid, dead: fields[state] == "Z" || fields[state] == "X", suspended: fields[state] == "T"}
 	p.parent, _ = strconv.Atoi(fields[parent])
 	p.started, _ = strconv.ParseUint(fields[started], 10, 64)
 	return p, true

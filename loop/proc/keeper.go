@@ -143,7 +143,7 @@ func (k *keeper) watch(stop <-chan os.Signal, streams *streams) Ending {
 		case <-streams.spoke:
 			quiet = after(k.silenceAllowed(streams))
 		case now := <-clock:
-			if !k.Deadline.IsZero() && now.After(k.Deadline) {
+			if !k.Deadline.IsZero() && now.After(k.Deadline) && Suspended(os.Getppid()) {
 				return Cancelled
 			}
 		case <-quiet:

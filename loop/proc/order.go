@@ -75,7 +75,7 @@ func newOrder(spec Spec) (order, error) {
 	o := order{
 		Command: append([]string{path}, spec.Argv...), Env: env, Stdin: spec.Stdin, Merged: spec.Stderr == "",
 		Secrets: spec.Secrets.With(secret.ValuesIn(slices.Concat(os.Environ(), env))),
-		Timeout: spec.Timeout, Idle: spec.Idle, Linger: spec.Linger, Deadline: spec.Deadline,
+		Timeout: spec.Timeout, Idle: spec.Idle, Linger: spec.Linger, Deadline: spec.Owner.Deadline,
 		AnswerKeys: spec.AnswerKeys, Mark: spec.Owner.mark(),
 	}
 	if spec.Sandbox != nil {

@@ -38,8 +38,6 @@ type Spec struct {
 	// Timeout bounds the whole run and Idle a stretch without output. Zero is no bound. Neither counts
 	// time that the machine slept.
 	Timeout, Idle time.Duration
-	// Deadline, unless zero, cancels the child by the wall clock, even while this process is suspended.
-	Deadline time.Time
 	// A line of stdout that is a JSON object with one of AnswerKeys is the child's answer. It has Linger
 	// to exit or to print more.
 	AnswerKeys []string
@@ -55,6 +53,8 @@ type Owner struct {
 	Slot int
 	// Lock is flocked by the tick. Each keeper inherits it, so the slot stays taken until the last child is gone.
 	Lock *os.File
+	// Deadline is the run's, or zero. The tick holds its children to it, and their keepers do while the tick is suspended.
+	Deadline time.Time
 }
 
 // Ending is why a child stopped.

@@ -153,9 +153,6 @@ func (o *owner) public() (paths []string) {
 	return paths
 }
 
-// proxies are needed to reach anything at all, with their password if they have one.
-var proxies = []string{"*_PROXY", "*_proxy"}
-
 // withhold drops the variables that look secret, and that the child was not handed.
 func (o *owner) withhold(env []string, child Child) (kept []string) {
 	for _, entry := range env {
@@ -176,7 +173,7 @@ func (o *owner) withholds(name, value string, child Child) bool {
 	if !slices.Contains(o.env, name+"="+value) || !secret.IsVariable(name, value) {
 		return false
 	}
-	if host.Among(strings.ReplaceAll(name, "/", "_"), slices.Concat(proxies, o.variables, child.Login.Variables)) {
+	if host.Among(strings.ReplaceAll(name, "/", "_"), slices.Concat(secret.Proxies, o.variables, child.Login.Variables)) {
 		return false
 	}
 	return !child.Setup || !o.isForRegistries(name)

@@ -46,6 +46,8 @@ func WhenFree(run *live.Run, number int, work func(*Tick) error) error {
 		if taken, err := InSlot(run, number, work); taken || err != nil {
 			return err
 		}
+		// A tick that was suspended has the work to keep, and ends as soon as it sees that the run has.
+		slot.Wake(run.Journal.Dir, number)
 		time.Sleep(live.PollEvery / 10)
 	}
 }
@@ -115,8 +117,11 @@ func recoverIdleSlots(run *live.Run) error {
 }
 
 // AwaitEndedCalls returns once the agents of attempts that were taken away are gone, and what they left is on record.
+// A suspended tick stays so, and records that when it goes on.
 func AwaitEndedCalls(run *live.Run) error {
-	ended := func(call state.Call) bool { return run.State().Attempt(call.Attempt) == nil }
+	ended := func(call state.Call) bool {
+		return run.State().Attempt(call.Attempt) == nil && !slot.EndSuspended(run.Journal.Dir, run.Journal.ID(), call.Slot)
+	}
 	for slices.ContainsFunc(run.State().Calls, ended) {
 		if err := recoverIdleSlots(run); err != nil {
 			return err

@@ -13,6 +13,10 @@ import (
 // and passes the owner's steering on to the hook. attempt is zero for a step that belongs to none.
 func (t *Tick) watched(ctx context.Context, attempt int, step func(context.Context) error) error {
 	ctx, cancel := context.WithCancel(ctx)
+	t.Slot.Deadline = time.Time{}
+	if attempt != 0 {
+		t.Slot.Deadline = t.state().Limits.Deadline
+	}
 	view := t.Run.Twin()
 	var watcher sync.WaitGroup
 	watcher.Go(func() {

@@ -13,6 +13,7 @@ import (
 
 	"oac-guard/state"
 	"oac-guard/state/home"
+	"oac-guard/state/secret"
 )
 
 // Version is the format of everything that this package stores. Format 2 only adds events and fields to format 1,
@@ -137,6 +138,8 @@ func (j *Journal) Update(decide func(*state.Run) ([]state.Event, error), watch W
 		if err != nil || len(events) == 0 {
 			return err
 		}
+		// All that is later briefed, shown or sent comes from here.
+		secret.MaskFields(events)
 		end := j.at.Offset
 		line, err := j.apply(events, watch)
 		if err == nil {

@@ -26,7 +26,9 @@ var (
 	localEndings  = []string{".tfvars", ".secret", ".secrets", ".token"}
 	dataEndings   = []string{"", ".json", ".yml", ".yaml", ".toml", ".ini", ".txt", ".properties", ".conf", ".csv"}
 	// publicInStores lie among a store's secrets, and are none.
-	publicInStores   = []string{"known_hosts", "known_hosts.old", "authorized_keys", "allowed_signers"}
+	publicInStores = []string{
+		"known_hosts", "known_hosts.old", "authorized_keys", "allowed_signers", "gpg.conf", "gpg-agent.conf", "dirmngr.conf",
+	}
 	certificateMarks = []string{
 		"cert", "certs", "certificate", "certificates", "cacert", "ca", "chain", "fullchain", "bundle", "crt", "csr", "pubkey",
 	}

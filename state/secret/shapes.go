@@ -28,7 +28,7 @@ const (
 )
 
 var shapes = sync.OnceValue(func() []shape {
-	labels := []string{"secret", "token", "pass", "key", "credential", "_pwd", "_auth"}
+	labels := []string{"secret", "token", "passw", "passphrase", "_pass", "key", "credential", "_pwd", "_auth"}
 	return []shape{
 		// A private key, also one that was cut short
 		newShape(`(?s)()-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|$)`, "private key"),

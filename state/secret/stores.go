@@ -61,6 +61,9 @@ var pathVariables = []string{
 	"AZURE_CONFIG_DIR", "CLOUDSDK_CONFIG", "GOOGLE_APPLICATION_CREDENTIALS", "KUBECONFIG", "PGPASSFILE", "REGISTRY_AUTH_FILE",
 }
 
+// Proxies are variables that everyone needs to reach anything at all, with their password if they have one.
+var Proxies = []string{"*_PROXY", "*_proxy"}
+
 // Grant is the secrets that one kind of child may have.
 type Grant struct {
 	// Files are absolute, or from the home folder. A folder covers all that is in it.
