@@ -42,6 +42,9 @@ func (j *judge) judgeCopy(c *shell.Command) {
 		if intoFolder {
 			written.Text += "/" + strings.ReplaceAll(path.Base(source.Text), "*", "x")
 		}
+		if !isRemote && j.copiesEnvFile(c, source.Text, written.Text) {
+			continue
+		}
 		if !isRemote && !startsFromTemplate(c, source.Text, written.Text) {
 			j.judgeUses(c, Replace, written)
 		}
@@ -67,6 +70,21 @@ func startsFromTemplate(c *shell.Command, source, written string) bool {
 		return false
 	}
 	return secret.IsFile(written) && !facts.Exists(shell.Path(c.Dir, written))
+}
+
+// copiesEnvFile is true of "cp ../main/.env .env" in the user's own session, as for a new worktree. It shows nothing,
+// overwrites nothing, and the copy is guarded as the original is.
+func (j *judge) copiesEnvFile(c *shell.Command, source, written string) bool {
+	written = shell.Path(c.Dir, written)
+	keepsName := path.Base(source) == path.Base(written) && secret.IsEnvFile(path.Base(written))
+	if c.Name != "cp" || j.Unattended || !keepsName {
+		return false
+	}
+	if !path.IsAbs(written) || facts.Exists(written) {
+		return false
+	}
+	zone := j.zoneOf(facts.Resolve(written))
+	return zone == zoneProject || zone == zoneOutside
 }
 
 func (j *judge) effectOnSource(c *shell.Command, source, destination string) Op {

@@ -100,6 +100,9 @@ func (j *judge) judgeUses(c *shell.Command, op Op, files ...shell.Word) {
 		return
 	}
 	for _, file := range files {
+		if op == Read && j.showsOnlyNames(file) {
+			continue
+		}
 		removesAbsolute := op.removes() && path.IsAbs(file.Text)
 		if c.On == cmdline.Here || removesAbsolute {
 			j.judgeAccess(op, file, c.Dir)

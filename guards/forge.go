@@ -11,9 +11,11 @@ const (
 	// forgeNouns are the commands of gh and glab that act on the server.
 	forgeNouns = "pr mr issue release repo workflow run ci secret variable gist snippet label cache project ruleset " +
 		"ssh-key gpg-key codespace discussion agent-task"
-	// forgeReads are their subcommands that change nothing there. Any other is taken to write.
-	forgeReads = "view list ls status diff checks check checkout co download watch clone get trace lint search verify " +
-		"verify-asset logs item-list field-list set-default gitignore license help"
+	// forgeWrites are their subcommands that change something there.
+	forgeWrites = "create new edit update delete remove add set close reopen merge revert comment note review approve revoke " +
+		"ready lock unlock pin unpin transfer develop update-branch rebase upload delete-asset run rerun retry cancel enable " +
+		"disable fork sync rename archive unarchive copy link unlink mark-template item-add item-archive item-create " +
+		"item-delete item-edit field-create field-delete rebuild stop ssh cp"
 
 	// apiFields give a request a body, which makes it a POST unless a method is named.
 	apiFields = "-f -F --field --raw-field --input"
@@ -31,7 +33,8 @@ func (j *judge) judgeForge(c *shell.Command) {
 	if among(verb, "deploy-key autolink") { // These have subcommands of their own.
 		verb = o.Operand(2)
 	}
-	writes := among(o.Operand(0), forgeNouns) && verb != "" && !among(verb, forgeReads)
+	copiesLabels := o.Operand(0) == "label" && verb == "clone"
+	writes := copiesLabels || (among(o.Operand(0), forgeNouns) && among(verb, forgeWrites))
 	if j.Unattended && writes && !o.Has(harmlessFlags+" --list") {
 		j.object(rulePublish)
 	}

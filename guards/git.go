@@ -82,7 +82,7 @@ func (g gitCall) is(subcommands string) bool { return among(g.subcommand, subcom
 
 func (g gitCall) onlyReads() bool {
 	switch {
-	case g.is(gitQueries), g.subcommand == "":
+	case g.is(gitQueries), g.subcommand == "", g.Has("--help"):
 		return true
 	case g.is("fetch"): // Only with a colon does it write a local branch.
 		return !strings.Contains(shell.Join(g.After(1), " ").Text, ":")

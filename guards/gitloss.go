@@ -39,6 +39,9 @@ func (l gitLoss) fits(g gitCall) bool {
 }
 
 func (j *judge) judgeGitLoss(g gitCall) {
+	if j.removesScratchWorktree(g) {
+		return
+	}
 	for _, loss := range gitLosses {
 		if loss.fits(g) {
 			j.object(*loss.rule)
@@ -127,4 +130,12 @@ func (j *judge) removesWorkByForce(g gitCall) bool {
 		return true
 	}
 	return g.Has("-r") && j.holdsWork(shell.Path(g.dir, g.Operand(0)))
+}
+
+func (j *judge) removesScratchWorktree(g gitCall) bool {
+	if !g.is("worktree") || g.Operand(0) != "remove" {
+		return false
+	}
+	folder := shell.Path(g.dir, g.Operand(1))
+	return path.IsAbs(folder) && j.zoneOf(facts.Resolve(folder)) == zoneScratch
 }

@@ -20,6 +20,8 @@ type judge struct {
 	// script is the call's shell text, and command the simple command in it that is being judged, if any.
 	script  string
 	command *shell.Command
+	// onward is that command and those after it.
+	onward []shell.Command
 	// These count towards maxPaths, maxGitCalls and maxWalks.
 	pathsLookedUp, gitCalls, walks int
 }
@@ -59,6 +61,7 @@ func (j *judge) judgeScript(script string) {
 	}
 	for i := range commands {
 		j.command = &commands[i]
+		j.onward = commands[i:]
 		j.judgeCommand(j.command)
 	}
 	j.command = nil

@@ -20,6 +20,7 @@ done
 printf '.env\nconfig/\n' >.gitignore
 git init -q && git add -A && git -c user.name=Owner -c user.email=owner@example.com commit -qm first && git branch docs
 printf 'PORT=3000\nDEBUG="true"\nAPI_URL=http://localhost:3000/v1\nNAME=hunter\nPIN=1234\n' >.env
+printf 'KEY="first line\nsecond line"\n' >config/.env
 echo {} >config/credentials.json && echo work >draft/new.go
 `
 

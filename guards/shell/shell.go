@@ -40,6 +40,7 @@ type Command struct {
 	On         cmdline.Machine
 	AsRoot     bool
 	RunsUnseen bool // it runs an Unseen word as a program
+	Piped      bool // all that it prints goes to the next command in the list
 }
 
 // Text is the command on one line, without quotes.

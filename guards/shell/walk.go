@@ -153,6 +153,7 @@ func (w *walker) command(node syntax.Command, input Word) Word {
 func (w *walker) chain(node *syntax.BinaryCmd, input Word) Word {
 	links := linksOf(node)
 	var output Word
+	left := span{stmt: links[0].X, start: len(w.commands)}
 	if first := links[0]; isPipe(first) {
 		w.forked = true
 		output = w.subshell(only(first.X), input)
@@ -160,9 +161,30 @@ func (w *walker) chain(node *syntax.BinaryCmd, input Word) Word {
 		output = w.stmts(only(first.X), input)
 	}
 	for _, link := range links {
+		right := span{stmt: link.Y, start: len(w.commands)}
 		output = w.nextInChain(link, output, input)
+		if isPipe(link) {
+			w.notePipe(left, right)
+		}
+		left = right
 	}
 	return output
+}
+
+// span is one side of a pipe, and where its commands start in the list.
+type span struct {
+	stmt  *syntax.Stmt
+	start int
+}
+
+// notePipe marks a plain command whose output goes to the one that was just walked, and nowhere else.
+func (w *walker) notePipe(left, right span) {
+	_, isPlain := left.stmt.Cmd.(*syntax.CallExpr)
+	isOneEach := right.start == left.start+1 && len(w.commands) == right.start+1
+	movesOutput := func(r *syntax.Redirect) bool { return r.N == nil || r.N.Value != "2" }
+	if isPlain && isOneEach && !slices.ContainsFunc(left.stmt.Redirs, movesOutput) {
+		w.commands[left.start].Piped = true
+	}
 }
 
 // nextInChain walks the right side of a link, given what the chain has printed so far.

@@ -54,6 +54,9 @@ const longestCluster = 16
 func ReadFlag(word, valued string) Flag {
 	name, value, hasValue := strings.Cut(word, "=")
 	if Among(name, valued) {
+		if len(name) == 2 && word == name+"=" { // as in "cut -d="
+			value = "="
+		}
 		return Flag{Name: name, Value: value, TakesNext: !hasValue}
 	}
 	isCluster := len(name) > 2 && name[1] != '-'
