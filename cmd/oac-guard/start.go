@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -14,7 +12,6 @@ import (
 	"oac-guard/loop/report"
 	"oac-guard/state/config"
 	"oac-guard/state/hint"
-	"oac-guard/state/plan"
 )
 
 func startFlags() []cli.Flag {
@@ -92,15 +89,18 @@ func start(c *cli.Context) (*live.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if request.Plan == "" && request.Goal == "" {
-		if request.Plan, err = choosePlan(c, checkout.Root); err != nil {
-			return nil, err
-		}
-	}
 	if c.Bool("here") {
 		request.Here = true
 		request.Session = sessionOf(c, checkout)
 		request.Choices.Overrides.Jobs = new(1)
+	}
+	if request.Plan == "" && request.Goal == "" {
+		if request.Plan, err = choosePlan(c, checkout.Root, request.Session); err != nil {
+			return nil, err
+		}
+	}
+	if err := offerSplit(c, checkout.Root, request.Plan); err != nil {
+		return nil, err
 	}
 	proposal, err := loop.Propose(checkout, request)
 	if err != nil {
@@ -119,24 +119,4 @@ func start(c *cli.Context) (*live.Run, error) {
 	}
 	report.RedChecks(os.Stdout, red)
 	return run, err
-}
-
-// choosePlan offers the plans in the checkout. A single one needs no choice, as the approval screen follows.
-func choosePlan(c *cli.Context, root string) (string, error) {
-	found := plan.Find(root)
-	switch {
-	case len(found) == 0:
-		return "", hint.Errorf("there is no live run, and no plan was found").Then("name one, or draft one with `oac-guard plan new \"what you want\"`")
-	case len(found) == 1:
-		return filepath.Join(root, found[0]), nil
-	}
-	for i, path := range found {
-		fmt.Fprintf(os.Stderr, "%3d  %s\n", i+1, report.Line(path))
-	}
-	if !c.Bool("yes") && onTerminal() {
-		if n, err := strconv.Atoi(ask("Which plan?")); err == nil && n >= 1 && n <= len(found) {
-			return filepath.Join(root, found[n-1]), nil
-		}
-	}
-	return "", usageError{hint.Errorf("there are %d plans here", len(found)).Then("name one, as in `%s %s`", c.Command.HelpName, found[0])}
 }

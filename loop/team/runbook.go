@@ -1,7 +1,6 @@
 package team
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,11 +16,13 @@ type Runbook struct {
 	// Match holds phrases. A request that has all the words of one calls for the runbook.
 	Match []string `json:"match"`
 	Text  string   `json:"text"`
+
+	level string
 }
 
-// Runbooks lists the project's, and then the user's.
+// Runbooks lists the project's, the user's, and then the built-in ones.
 func Runbooks(root string) (all []Runbook, err error) {
-	for _, s := range ownSources(root, "runbooks") {
+	for _, s := range append(ownSources(root, "runbooks"), builtInSource("runbooks")) {
 		for _, file := range s.list(".md") {
 			r, err := s.runbook(file)
 			if err != nil {
@@ -42,6 +43,7 @@ func (s source) runbook(file string) (Runbook, error) {
 	}
 	matter, body := splitFrontMatter(text)
 	r := Runbook{Name: stem(file), About: matter.text("description"), From: s.where(file), Match: matter.list("match"), Text: body}
+	r.level = s.level
 	if key := matter.unknown("description", "match"); key != "" {
 		return r, hint.Errorf("%s: unknown key %s", r.From, key).Then("a runbook's keys are description and match")
 	}
@@ -51,15 +53,12 @@ func (s source) runbook(file string) (Runbook, error) {
 	return r, nil
 }
 
-// isUsers tells the user's own from the project's, whose paths are relative.
-func (r Runbook) isUsers() bool { return filepath.IsAbs(r.From) }
-
-// MatchRunbook finds the one with the longest matching phrase, or gives nil. Any of the project's wins over the user's.
+// MatchRunbook finds the one with the longest matching phrase, or gives nil. Any of a stronger level wins.
 func MatchRunbook(all []Runbook, request string) (best *Runbook) {
 	asked := words.Of(request)
 	longest := 0
 	for i, r := range all {
-		if best != nil && r.isUsers() != best.isUsers() {
+		if best != nil && r.level != best.level {
 			break
 		}
 		for _, phrase := range r.Match {

@@ -13,9 +13,10 @@ import (
 const (
 	maxGoal     = 8000
 	maxCriteria = 4000
+	// opening is the part of the context that comes before the unit in a brief.
+	opening = 2000
 	// A plan that is one text has its design outside its steps, so the agents get far more of that.
-	openingOfText = 2000
-	maxBackground = 40_000
+	maxBackgroundOfText = 40_000
 )
 
 func useOf(role layout.Role) Use {
@@ -33,6 +34,7 @@ type account struct {
 	*reading
 	layout                     *layout.Layout
 	goal, background, criteria strings.Builder
+	goalIsFull                 bool
 	// closing gathers the commands that must pass once the whole plan is built.
 	closing entry
 	// uses has what each section was last listed as.
@@ -52,10 +54,10 @@ func (r *reading) readRest(found *layout.Layout) {
 	}
 	a.readGap(at, len(found.Lines), above)
 	r.Goal = Excerpt(r.Goal+"\n\n"+a.goal.String(), maxGoal)
-	r.Background = Excerpt(a.background.String(), maxBackground)
+	r.Background = Excerpt(a.background.String(), a.maxBackground())
 	r.Criteria = Excerpt(a.criteria.String(), maxCriteria)
-	if a.background.Len() > maxBackground {
-		r.note(NoteReading, lineOnly(1), fmt.Sprintf("agents get only the first %d KB of the context", maxBackground/1000))
+	if a.background.Len() > a.maxBackground() {
+		r.note(NoteLongContext, lineOnly(1), fmt.Sprintf("agents are told only the first %d KB of the context", a.maxBackground()/1000))
 	}
 	r.closeWith(&a.closing)
 }
@@ -171,19 +173,25 @@ func (a *account) isNoise(line *outline.Line) bool {
 	return line.Kind == outline.Comment
 }
 
+func (a *account) maxBackground() int {
+	if isProse(a.Dialect) || a.Dialect == "cursor" || a.Dialect == "bmad" {
+		return maxBackgroundOfText
+	}
+	return maxGoal
+}
+
+// write adds lines to the goal or the criteria, and to the background once that is full.
 func (a *account) write(to *strings.Builder, start, end int) {
-	if start == end || a.background.Len() > maxBackground {
+	isGoal := to == &a.goal
+	if start == end || (isGoal && a.background.Len() > a.maxBackground()) {
 		return
 	}
 	text := a.layout.Text(start, end) + "\n\n"
-	isOneText := isProse(a.Dialect) || a.Dialect == "cursor" || a.Dialect == "bmad"
-	switch {
-	case isOneText && to == &a.goal && (a.background.Len() > 0 || to.Len()+len(text) > openingOfText):
+	if isGoal && (a.goalIsFull || to.Len()+len(text) > opening) {
+		a.goalIsFull = true
 		to = &a.background
-	case isOneText && to.Len()+len(text) > maxCriteria:
+	} else if to.Len()+len(text) > maxCriteria {
 		to = &a.background
-	case to.Len() > maxGoal:
-		return
 	}
 	to.WriteString(text)
 }

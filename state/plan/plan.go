@@ -10,7 +10,7 @@ type Plan struct {
 	Checks  []string `json:"checks,omitempty"` // validation commands for every unit
 	Units   []Unit   `json:"units"`
 	Notes   []Note   `json:"notes,omitempty"`
-	// Background is the rest of the context, where the units cannot be understood without it.
+	// Background is the rest of the context, after Goal.
 	Background string `json:"background,omitempty"`
 	// Criteria are the sections that say what the whole plan must meet: its checklists, and the files that it expects to change.
 	Criteria string `json:"criteria,omitempty"`
@@ -118,6 +118,7 @@ const (
 	NoteOpenWork       = "plan.open-work"
 	NoteOnlyText       = "plan.only-text"
 	NoteDeadGlob       = "plan.dead-glob"
+	NoteLongContext    = "plan.long-context"
 	NoteAuthorPath     = "plan.author-path"
 )
 

@@ -42,8 +42,7 @@ type SplitCommand struct {
 	Proposed bool   `json:"proposed"`
 }
 
-// SplitKinds are the kinds that a unit of a split can have.
-var SplitKinds = []string{"implement", "check", "review", "manual"}
+var splitKinds = []string{"implement", "check", "review", "manual"}
 
 // Lines gives the file of a one-file plan as a split counts its lines.
 func (s Source) Lines() []string {
@@ -53,21 +52,25 @@ func (s Source) Lines() []string {
 
 // CheckSplittable refuses a plan that has a schema, since its units are not a matter of reading.
 func (s Source) CheckSplittable() error {
-	s.Split = nil
-	r := &reading{source: s, texts: []string{decode(s.Files[0].Data)}, outlines: map[int]*outline.Document{}}
+	r := &reading{source: s}
 	if s.Folder || isJSON(r) || isBeads(r) {
 		return hint.Errorf("%s lists its own units, and only a document can be divided", s.Name).Then("see them with `oac-guard plan check`")
 	}
-	if strings.TrimSpace(r.texts[0]) == "" {
+	if strings.TrimSpace(decode(s.Files[0].Data)) == "" {
 		return hint.Errorf("%s is empty", s.Name).Then("draft a plan with `oac-guard plan new`")
 	}
 	return nil
 }
 
-// IsWorthSplitting reports whether the plan is a long document that was read as one unit.
-func (p *Plan) IsWorthSplitting() bool {
+// IsWorthSplitting reports whether the plan at path is a long document that reads as one unit.
+func IsWorthSplitting(path, root string) bool {
 	const long = 3000
-	return p.Dialect == layout.Whole && len(p.Units[0].Text) > long
+	source, err := Read(path)
+	if err != nil || len(source.Files[0].Data) < long {
+		return false
+	}
+	r, err := read(source, root)
+	return err == nil && r.Dialect == layout.Whole
 }
 
 func isSplit(r *reading) bool { return r.source.Split != nil }
@@ -118,8 +121,8 @@ func (r *reading) rangesOf(split *Split, doc *outline.Document) (units []layout.
 		switch {
 		case !isPlainID(unit.ID) || taken[unit.ID]:
 			return nil, r.errorf(0, unit.Start, "%q cannot be an id: each must be one word, and used once", unit.ID)
-		case strings.TrimSpace(unit.Title) == "" || !slices.Contains(SplitKinds, unit.Kind):
-			return nil, r.errorf(0, unit.Start, "%s needs a title, and one of the kinds %s", unit.ID, strings.Join(SplitKinds, ", "))
+		case strings.TrimSpace(unit.Title) == "" || !slices.Contains(splitKinds, unit.Kind):
+			return nil, r.errorf(0, unit.Start, "%s needs a title, and one of the kinds %s", unit.ID, strings.Join(splitKinds, ", "))
 		case unit.Start < 1 || unit.End < unit.Start || unit.End > lineCount:
 			return nil, r.errorf(0, 1, "%s has the lines %d to %d, and the file has 1 to %d", unit.ID, unit.Start, unit.End, lineCount)
 		case i > 0 && unit.Start <= inFileOrder[i-1].End:
