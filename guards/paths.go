@@ -158,7 +158,12 @@ func (j *judge) judgeChange(op Op, file string, zone zone) {
 const fixtureFolders = "testdata fixtures __fixtures__ test tests node_modules"
 
 func (j *judge) judgeSecret(op Op, file string) {
-	if !isSecretPattern(file) || j.isScratch(file) {
+	if !isSecretPattern(file) {
+		return
+	}
+	// In the sandbox the home folder is the agent's own, but what it means by ~/.ssh is still the owner's.
+	inOwnHome := within(j.home(), file) && j.isScratch(j.home())
+	if j.isScratch(file) && !inOwnHome {
 		return
 	}
 	if fromRoot, ok := j.inProject(file); ok {

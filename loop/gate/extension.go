@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"oac-guard/guards"
 	"oac-guard/loop/agent"
 	"oac-guard/loop/git"
 	"oac-guard/loop/proc"
@@ -88,7 +87,6 @@ func (g *Gate) Extend(ctx context.Context, e team.Extension, q Question) (reply 
 	}
 	for i := range reply.Findings {
 		reply.Findings[i].Rule = "extension." + e.Name
-		reply.Findings[i].Message = guards.Mask(reply.Findings[i].Message)
 	}
 	return reply, "", nil
 }
@@ -130,7 +128,7 @@ func lastWords(file string) string {
 	const most = 300
 	output, _ := os.ReadFile(file) // Without it, the exit status must do.
 	end := bytes.TrimSpace(output[max(0, len(output)-most):])
-	return guards.Mask(string(bytes.ToValidUTF8(end, nil)))
+	return string(bytes.ToValidUTF8(end, nil))
 }
 
 // readReply keeps only what belongs to the point, and gives a failed check as a finding.

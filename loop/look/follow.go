@@ -5,13 +5,13 @@ import (
 	"slices"
 	"time"
 
-	"oac-guard/guards"
 	"oac-guard/loop/agent"
 	"oac-guard/loop/live"
 	"oac-guard/loop/panel"
 	"oac-guard/loop/report"
 	"oac-guard/state"
 	"oac-guard/state/journal"
+	"oac-guard/state/secret"
 )
 
 // follower remembers how much of a run it has told.
@@ -59,7 +59,7 @@ func (f *follower) tellAgents() {
 		lines, upTo := agent.Narrate(panel.CallDir(f.run.Journal.Dir, call.Serial), from)
 		f.output[call] = upTo
 		for _, line := range lines {
-			message := call.Role + "> " + guards.Mask(line)
+			message := call.Role + "> " + secret.MaskShapes(line)
 			f.visit(report.Entry{Time: time.Now(), Event: "agent", Unit: call.Unit, Node: call.Node, Role: call.Role, Message: message})
 		}
 		if !slices.Contains(open, call) {

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"oac-guard/guards"
 	"oac-guard/loop/git"
 	"oac-guard/state"
 	"oac-guard/state/hint"
+	"oac-guard/state/secret"
 )
 
 // subject is the code that a job judges.
@@ -23,7 +23,7 @@ type subject struct {
 
 // codeAt is all of the checkout's code at or below a path.
 func codeAt(repo *git.Repo, path string) (subject, error) {
-	now, err := repo.WorkingOnHead(guards.IsSecretFile)
+	now, err := repo.WorkingOnHead(secret.IsFile)
 	if err != nil {
 		return subject{}, err
 	}
@@ -42,7 +42,7 @@ func codeAt(repo *git.Repo, path string) (subject, error) {
 func changeIn(repo *git.Repo, revisions string) (s subject, err error) {
 	if revisions == "" {
 		s.words = "the uncommitted work"
-		if s.work, err = repo.WorkingOnHead(guards.IsSecretFile); err != nil {
+		if s.work, err = repo.WorkingOnHead(secret.IsFile); err != nil {
 			return s, err
 		}
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"oac-guard/guards"
 	"oac-guard/loop/agent"
 	"oac-guard/state"
 )
@@ -25,10 +24,10 @@ func (r Reply) Answer(questions []state.Finding) (state.Answer, error) {
 	name := r.Role.Name
 	answer := state.Answer{Node: r.Call.Node, Role: name}
 	if r.Result.Ending != agent.Finished {
-		return answer, fmt.Errorf("the %s reviewer failed: %s", name, guards.Mask(r.Result.Error))
+		return answer, fmt.Errorf("the %s reviewer failed: %s", name, r.Result.Error)
 	}
 	if purpose, _ := purposeOf(r.Call); purpose == ToDiscuss {
-		answer.Summary = guards.Mask(cmp.Or(r.Result.Text, gjson.GetBytes(r.Result.Answer, "summary").Str))
+		answer.Summary = cmp.Or(r.Result.Text, gjson.GetBytes(r.Result.Answer, "summary").Str)
 		answer.Advice = true
 		return answer, nil
 	}
@@ -36,15 +35,14 @@ func (r Reply) Answer(questions []state.Finding) (state.Answer, error) {
 	if err != nil {
 		return answer, fmt.Errorf("the %s reviewer gave no valid answer: %w", name, err)
 	}
-	answer.Summary = guards.Mask(review.Summary)
+	answer.Summary = review.Summary
 	answer.Rethink = review.Rethink
 	for _, f := range review.Findings {
 		f.Rule = "review." + name
-		f.Message = guards.Mask(f.Message)
 		answer.Findings = append(answer.Findings, f)
 	}
 	for i := range min(len(review.Answers), len(questions)) {
-		note := state.Notef(RuleAnswer, "%s: %s", name, guards.Mask(review.Answers[i]))
+		note := state.Notef(RuleAnswer, "%s: %s", name, review.Answers[i])
 		answer.Findings = append(answer.Findings, note.In(questions[i].File))
 	}
 	if review.Rethink {

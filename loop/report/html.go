@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"oac-guard/guards"
+	"oac-guard/state/secret"
 )
 
 //go:embed report.html
@@ -101,7 +101,7 @@ func (p *page) embedded(name string, limit int64) (data []byte, whole bool) {
 
 func (p *page) output(name string) string {
 	data, whole := p.embedded(name, maxOutput)
-	text := guards.Mask(Plain(string(data)))
+	text := secret.MaskShapes(Plain(string(data)))
 	if !whole {
 		text = "[… all of it is in " + name + ", in the run's state folder]\n" + text
 	}

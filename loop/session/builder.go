@@ -6,7 +6,6 @@ import (
 	"os"
 	"time"
 
-	"oac-guard/guards"
 	"oac-guard/hooks"
 	"oac-guard/loop/live"
 	"oac-guard/loop/tick"
@@ -100,7 +99,7 @@ func handIn(a *tick.Attempt, blocked string) error {
 	if err != nil {
 		return err
 	}
-	built := state.Built{Attempt: a.Serial, Build: state.Build{Blocked: guards.Mask(blocked)}}
+	built := state.Built{Attempt: a.Serial, Build: state.Build{Blocked: blocked}}
 	return a.Tick.Run.Record(live.Events(state.Event{HereChanged: &here}, state.Event{Built: &built}))
 }
 

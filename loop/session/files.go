@@ -11,6 +11,7 @@ import (
 	"oac-guard/loop/tick"
 	"oac-guard/state"
 	"oac-guard/state/hint"
+	"oac-guard/state/secret"
 )
 
 // bring puts an attempt's work so far into the checkout's files, beside the owner's own changes. It gives a commit
@@ -18,7 +19,7 @@ import (
 func bring(t *tick.Tick, open *state.Attempt) (state.Work, error) {
 	run := t.Run.State()
 	repo := t.Slot.Repo.Unheld()
-	now, err := repo.WorkingOnHead(guards.IsSecretFile)
+	now, err := repo.WorkingOnHead(secret.IsFile)
 	if err != nil {
 		return now, err
 	}
@@ -116,7 +117,7 @@ func sessionEdits(t *tick.Tick) (state.Work, error) {
 		cause := hint.Errorf("git has dropped the record of the checkout's files before this unit")
 		return state.Work{}, entangled{cause.Then("put the unit's changes aside, run `oac-guard next`, and make them again")}
 	}
-	now, err := t.Slot.Repo.Working(here.Before, guards.IsSecretFile)
+	now, err := t.Slot.Repo.Working(here.Before, secret.IsFile)
 	if err != nil {
 		return state.Work{}, err
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"oac-guard/guards"
 	"oac-guard/loop/brief"
 	"oac-guard/loop/gate"
 	"oac-guard/loop/memory"
@@ -15,6 +14,7 @@ import (
 	"oac-guard/loop/team"
 	"oac-guard/state"
 	"oac-guard/state/plan"
+	"oac-guard/state/secret"
 )
 
 // task is what every agent of the attempt is told.
@@ -55,7 +55,7 @@ func (a *Attempt) builderTask(ctx context.Context) (brief.Task, error) {
 		return task, err
 	}
 	for _, reply := range replies {
-		task.Extra = append(task.Extra, guards.Mask(reply.Text))
+		task.Extra = append(task.Extra, secret.MaskShapes(reply.Text))
 	}
 	name := a.unit.Role
 	if ofNode := a.rolesForUnit(a.flow.Node(open.Node)); len(ofNode) > 0 {

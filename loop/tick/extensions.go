@@ -6,12 +6,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"oac-guard/guards"
 	"oac-guard/loop/gate"
 	"oac-guard/loop/live"
 	"oac-guard/loop/team"
 	"oac-guard/state"
 	"oac-guard/state/home"
+	"oac-guard/state/secret"
 )
 
 // RuleBreaker starts the note that an extension is no longer called.
@@ -112,7 +112,7 @@ func (a *Attempt) addExtensionsEvidence(ctx context.Context, number int, base st
 func (a *Attempt) saveArtifacts(reply int, artifacts []gate.Artifact) (files []string, err error) {
 	for _, artifact := range artifacts {
 		file := filepath.Join("artifacts", fmt.Sprintf("%d-%d", a.Serial, reply), artifact.Name)
-		if err := home.Replace(filepath.Join(a.Tick.Run.Journal.Dir, file), []byte(guards.Mask(artifact.Text))); err != nil {
+		if err := home.Replace(filepath.Join(a.Tick.Run.Journal.Dir, file), []byte(secret.MaskShapes(artifact.Text))); err != nil {
 			return nil, err
 		}
 		files = append(files, file)

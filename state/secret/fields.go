@@ -8,7 +8,7 @@ import (
 )
 
 // freeTexts name the fields that quote an agent, a program or a file. Commands, names and hashes must stay as they are.
-var freeTexts = []string{"Message", "Output", "Summary", "Detail", "Blocked", "Request", "Subject", "Cause"}
+var freeTexts = []string{"Message", "Output", "Summary", "Detail", "Blocked", "Request", "Subject", "Cause", "Failure", "Why", "What"}
 
 var ownValues = sync.OnceValue(func() Values { return ValuesIn(os.Environ()) })
 
