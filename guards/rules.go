@@ -223,7 +223,7 @@ var (
 	}
 	rulePublish = Rule{
 		ID: "service.publish", Answer: Ask,
-		Reason:  "an unattended agent does not push, publish or deploy",
+		Reason:  "an unattended agent does not push, publish, deploy or log in to another machine",
 		Instead: leaveIt,
 	}
 )
