@@ -125,6 +125,9 @@ func (f *Folder) layOut(commit string) error {
 			return err
 		}
 	}
+	if err := f.setAsideUnread(); err != nil {
+		return err
+	}
 	if _, err := f.git("read-tree", "--reset", "-u", commit); err != nil {
 		return err
 	}
@@ -157,26 +160,47 @@ func (f *Folder) create() error {
 	return f.include()
 }
 
-// removeUntracked sets aside what no snapshot could take, such as a nested repository, and removes the rest.
-func (f *Folder) removeUntracked() error {
-	out, err := f.git("ls-files", "-z", "--others", "--exclude-standard")
+// setAsideUnread moves away the files that the last snapshot could not take, before they are overwritten.
+func (f *Folder) setAsideUnread() error {
+	if !exists(f.unreadFile()) {
+		return nil
+	}
+	out, err := f.git("ls-files", "-z", "--modified", "--others", "--exclude-standard")
 	if err != nil {
 		return err
 	}
-	unread := exists(f.unreadFile())
-	aside := fmt.Sprintf("%s%s%d", f.top().Dir, asideInfix, time.Now().UnixNano())
-	for _, path := range fields(out) {
-		if unread || strings.HasSuffix(path, "/") {
-			if err := move(filepath.Join(f.Dir, path), filepath.Join(aside, path)); err != nil {
-				return err
-			}
-		}
+	if err := f.setAside(fields(out)); err != nil {
+		return err
 	}
-	if out == "" {
-		return nil
+	return os.Remove(f.unreadFile())
+}
+
+// removeUntracked removes untracked files. A nested repository is set aside, as no snapshot holds its files.
+func (f *Folder) removeUntracked() error {
+	out, err := f.git("ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil || out == "" {
+		return err
+	}
+	isFile := func(path string) bool { return !strings.HasSuffix(path, "/") }
+	if err := f.setAside(slices.DeleteFunc(fields(out), isFile)); err != nil {
+		return err
 	}
 	_, err = f.git("clean", "-fdq")
 	return err
+}
+
+func (f *Folder) setAside(paths []string) error {
+	aside := fmt.Sprintf("%s%s%d", f.top().Dir, asideInfix, time.Now().UnixNano())
+	for _, path := range paths {
+		path = filepath.Clean(path)
+		if !f.hasRealFolder(filepath.Dir(path)) || !exists(filepath.Join(f.Dir, path)) {
+			continue
+		}
+		if err := move(filepath.Join(f.Dir, path), filepath.Join(aside, path)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // asideInfix follows a folder's name in those of the folders that were set aside from it.
@@ -254,7 +278,7 @@ func (f *Folder) HandOver(work state.Work) error {
 
 // Remove deletes the folder and what oac-guard knows of it.
 func (f *Folder) Remove() error {
-	for _, path := range []string{f.holdsFile(), f.indexFile(), f.submoduleRecords(), f.Dir} {
+	for _, path := range []string{f.holdsFile(), f.unreadFile(), f.indexFile(), f.submoduleRecords(), f.Dir} {
 		if err := RemoveTree(path); err != nil {
 			return err
 		}

@@ -131,12 +131,16 @@ func TestWhatAnIdleWorkspaceLostIsNotCommitted(t *testing.T) {
 
 func TestWorkThatGitCannotTakeIsNamedAndKept(t *testing.T) {
 	for name, script := range map[string]string{
-		"a name that git refuses":       "echo only-copy >git~1",
-		"a repository with no commit":   "git init -q inner; echo only-copy >inner/file",
-		"a submodule that is not there": "echo only-copy >lib/file",
+		"a name that git refuses":        "echo only-copy >git~1",
+		"a repository with no commit":    "git init -q inner; echo only-copy >inner/file",
+		"a file that its filter refuses": "echo only-copy >a.nb",
+		"a file in the wrong encoding":   "echo only-copy >a.utf16",
+		"a submodule that is not there":  "echo only-copy >lib/file",
 	} {
 		t.Run(name, func(t *testing.T) {
-			repo := newRepo(t, "sha1", `mkdir lib; git config -f .gitmodules submodule.lib.path lib
+			repo := newRepo(t, "sha1", `printf '*.nb filter=nb\n*.utf16 working-tree-encoding=UTF-16\n' >.gitattributes; echo 1 >a.nb
+				git config filter.nb.clean "awk '/only/ { exit 1 } 1'"; git config filter.nb.smudge cat; git config filter.nb.required true
+				mkdir lib; git config -f .gitmodules submodule.lib.path lib
 				git update-index --add --cacheinfo "160000,$(printf %040d 1),lib"`)
 			folder, base := handedOver(t, repo)
 			shell(t, folder.Dir, script)
@@ -150,6 +154,15 @@ func TestWorkThatGitCannotTakeIsNamedAndKept(t *testing.T) {
 				t.Error("the folder is said to hold nothing of its own")
 			}
 		})
+	}
+}
+
+func TestAFilterThatIsMissingIsNotTheAgentsFault(t *testing.T) {
+	repo := newRepo(t, "sha1", "echo '*.dat filter=x' >.gitattributes; git config filter.x.required true; git config filter.x.clean missing")
+	folder, base := handedOver(t, repo)
+	shell(t, folder.Dir, "echo 1 >a.dat")
+	if left, err := folder.Snapshot(base, "work", "refs/kept"); err == nil {
+		t.Errorf("the snapshot is %+v", left)
 	}
 }
 

@@ -138,8 +138,8 @@ func (r *Repo) readPublished(tipRef, branchRef string) (published, error) {
 	return last, err
 }
 
-// peekPublished saves a git in the common case: both refs are files that agree, in a repository with one working tree
-// that is on another branch. The move itself still compares and swaps.
+// peekPublished saves a git in the common case: both refs are files that agree, and each working tree is on
+// another branch. The move itself still compares and swaps.
 func (r *Repo) peekPublished(tipRef, branchRef string) (last published, plain bool) {
 	common := r.commonDir()
 	read := func(name string) string { return strings.TrimSpace(readRegular(filepath.Join(common, name))) }
@@ -147,8 +147,12 @@ func (r *Repo) peekPublished(tipRef, branchRef string) (last published, plain bo
 	if last.tip == "" || last.tip != last.branch {
 		return last, false
 	}
-	head := read("HEAD")
-	return last, head != "" && head != "ref: "+branchRef && !exists(filepath.Join(common, "worktrees"))
+	heads := []string{read("HEAD")}
+	linked, _ := os.ReadDir(filepath.Join(common, "worktrees")) // There may be none.
+	for _, worktree := range linked {
+		heads = append(heads, read(filepath.Join("worktrees", worktree.Name(), "HEAD")))
+	}
+	return last, !slices.Contains(heads, "") && !slices.Contains(heads, "ref: "+branchRef)
 }
 
 // dropStaleLock removes a lock on the run's own branch that outlasts what any living git would need.

@@ -31,12 +31,15 @@ func (f *Folder) Rescue(prefix, base string) error {
 	if commit := readRegular(f.holdsFile()); commit != "" {
 		base = commit
 	}
-	left, err := f.Snapshot(base, "What was left in a workspace\n", prefix+"/files")
-	if err != nil {
-		return err
-	}
-	if left.Unread != "" {
-		return errors.New(left.Unread)
+	f.MarkIdle()
+	if !f.holds(base) {
+		left, err := f.Snapshot(base, "What was left in a workspace\n", prefix+"/files")
+		if err != nil {
+			return err
+		}
+		if left.Unread != "" {
+			return errors.New(left.Unread)
+		}
 	}
 	return f.rescueOwnGit(prefix, formatOf(base))
 }

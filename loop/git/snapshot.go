@@ -93,7 +93,7 @@ func (f *Folder) stage(left *Snapshot, message string) error {
 	if err := f.set(stale, format); err != nil {
 		return err
 	}
-	left.Unread, err = f.addAll(gitlinks)
+	left.Unread, err = f.addAll(gitlinks, before)
 	if err != nil {
 		return err
 	}
@@ -120,31 +120,6 @@ func (f *Folder) set(entries []Entry, format objectFormat) error {
 	}
 	_, err := f.do(setEntries(entries, format))
 	return err
-}
-
-// addAll stages every file. It goes around the gitlinks, where `git add` would start a `git status` under whatever
-// config an agent has written there. Only their HEADs are read.
-func (f *Folder) addAll(gitlinks []string) (unread string, err error) {
-	args := []string{"add", "--all", "--ignore-errors"}
-	if len(gitlinks) > 0 {
-		if _, err := f.do(call{args: []string{"update-index", "-z", "--stdin"}, stdin: pathList(gitlinks)}); err != nil {
-			return "", err
-		}
-		args = append(args, "--", ".")
-	}
-	for _, link := range gitlinks {
-		args = append(args, ":(exclude,literal)"+link)
-	}
-	var said strings.Builder
-	_, err = f.do(call{args: args, magicPaths: true, stderr: &said})
-	if err != nil && !saidNo(err) {
-		return "", err
-	}
-	// Of a folder that it cannot read, git only warns.
-	if err != nil || strings.Contains(said.String(), "could not open directory") {
-		return strings.TrimSpace(said.String()), nil
-	}
-	return "", nil
 }
 
 // leaveOut ignores folders from now on, and gives the entries that take their files out of the index.

@@ -25,6 +25,16 @@ func (r *Repo) modulesIn(blob string) map[string]Module {
 	return modulesOf(parseSettings(out))
 }
 
+// modulesAt does so for the file in a working tree.
+func (r *Repo) modulesAt(dir string) map[string]Module {
+	text := readRegular(filepath.Join(dir, modulesFile))
+	if text == "" {
+		return nil
+	}
+	out, _ := r.do(call{args: []string{"config", "--no-includes", "--list", "-z", "--file", "-"}, stdin: strings.NewReader(text)})
+	return modulesOf(parseSettings(out))
+}
+
 // modulesOf gives the modules by their paths.
 func modulesOf(config settings) map[string]Module {
 	modules := map[string]Module{}
@@ -33,8 +43,8 @@ func modulesOf(config settings) map[string]Module {
 		if section != "submodule" || variable != "path" {
 			continue
 		}
-		// The name becomes part of a path, and an agent may have chosen it.
-		if filepath.IsLocal(name) {
+		// Both become parts of paths, and an agent may have chosen them.
+		if filepath.IsLocal(name) && filepath.IsLocal(s.value) {
 			dir := path.Clean(s.value)
 			modules[dir] = Module{Path: dir, name: name, url: config.get("submodule." + name + ".url")}
 		}

@@ -250,11 +250,7 @@ func (f *Folder) isStillGitlink(path string) bool {
 	if exists(filepath.Join(dir, ".git")) || isEmpty(dir) {
 		return true
 	}
-	out, _ := f.repo.do(call{
-		args:  []string{"config", "--no-includes", "--list", "-z", "--file", "-"},
-		stdin: strings.NewReader(readRegular(filepath.Join(f.Dir, modulesFile))),
-	}) // A file that git cannot read declares nothing.
-	_, declared := modulesOf(parseSettings(out))[path]
+	_, declared := f.repo.modulesAt(f.Dir)[path]
 	return declared
 }
 

@@ -3,6 +3,7 @@ package git
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -118,4 +119,41 @@ func (r *Repo) Between(from, to, message string) (state.Work, error) {
 	}
 	work.Commit, err = r.commitTree(toTree, message, from)
 	return work, err
+}
+
+// Beyond is a part of the checkout whose files no commit of it can hold: a submodule with uncommitted changes, or a
+// repository that is no submodule.
+type Beyond struct {
+	Path string `json:"path"`
+	// Tree is what the submodule's files are.
+	Tree string `json:"tree,omitempty"`
+}
+
+// BeyondWorking lists what Working leaves out in that way.
+func (r *Repo) BeyondWorking(skip func(path string) bool) ([]Beyond, error) {
+	untracked, err := r.git("ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil {
+		return nil, err
+	}
+	var all []Beyond
+	for _, path := range fields(untracked) {
+		if dir, isRepository := strings.CutSuffix(path, "/"); isRepository {
+			all = append(all, Beyond{Path: dir})
+		}
+	}
+	modules := r.modulesAt(r.Root)
+	for _, path := range slices.Sorted(maps.Keys(modules)) {
+		store := r.storeOf(modules[path])
+		if store.Root == store.GitDir {
+			continue
+		}
+		files, err := store.WorkingOnHead(skip)
+		if err != nil {
+			return nil, err
+		}
+		if files.Changed() {
+			all = append(all, Beyond{Path: path, Tree: store.Tree(files.Commit)})
+		}
+	}
+	return all, nil
 }

@@ -38,6 +38,9 @@ func bring(t *tick.Tick, open *state.Attempt) (state.Work, error) {
 	if err := repo.Shelve(wanted, run.Tip, shelf(t)); err != nil {
 		return now, err
 	}
+	if err := noteBeyond(t); err != nil {
+		return now, err
+	}
 	return state.Work{Base: now.Base, Commit: wanted}, repo.Apply(state.Work{Base: now.Commit, Commit: wanted})
 }
 
@@ -116,6 +119,9 @@ func sessionEdits(t *tick.Tick) (state.Work, error) {
 	if !knowsBefore(t) {
 		cause := hint.Errorf("git has dropped the record of the checkout's files before this unit")
 		return state.Work{}, entangled{cause.Then("put the unit's changes aside, run `oac-guard next`, and make them again")}
+	}
+	if err := checkBeyond(t); err != nil {
+		return state.Work{}, err
 	}
 	now, err := t.Slot.Repo.Working(here.Before, secret.IsFile)
 	if err != nil {
