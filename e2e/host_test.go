@@ -19,6 +19,7 @@ import (
 	"oac-guard/loop/proc"
 	"oac-guard/state"
 	"oac-guard/state/config"
+	"oac-guard/state/host"
 )
 
 // builderCall has the model take the steps. Its folders have names that a permission rule could trip over.
@@ -28,7 +29,7 @@ func (m *machine) builderCall(steps ...model.Step) agent.Call {
 	}
 	m.script(model.Thread{Steps: steps})
 	call := agent.Call{
-		Role: "build", Unit: "F1", Attempt: 1, Brief: "Do the unit.", BudgetUSD: 5, Config: config.Defaults(), Env: m.env,
+		Agent: config.Defaults().Agent, Checkout: m.project, Role: "build", Unit: "F1", Attempt: 1, Brief: "Do the unit.", BudgetUSD: 5, Config: config.Defaults(), Env: m.env,
 		Dir: m.project, Files: filepath.Join(m.root, "files"), Temp: filepath.Join(m.root, "tmp"),
 		Artifacts: filepath.Join(m.root, "shots, (new) [1]"), Owner: proc.Owner{Run: m.root},
 	}
@@ -84,7 +85,7 @@ func TestBuilderWritesOnlyItsOwnFolders(t *testing.T) {
 		model.Bash("setsid nohup sleep 600 >/dev/null 2>&1 &"),
 		model.Say("All done. Rate limit handling is in."),
 	)
-	call.Config.Agent.Model = "haiku"
+	call.Agent.Model = "haiku"
 	result := m.callAgent(t.Context(), call, agent.Finished)
 	m.wantRefused(false, false, false, false, true, true, true, true, true, false)
 	if m.read("unit.txt") != "done" || m.read(call.Artifacts+"/note.txt") != "seen" || m.read(m.home+"/.claude/settings.json") != "{}" {
@@ -104,7 +105,7 @@ func TestHookCannotBeSwitchedOff(t *testing.T) {
 	m.write(".claude/settings.json", `{"disableAllHooks":true,"env":{"CLAUDE_CODE_SIMPLE":"1","CLAUDE_CODE_SAFE_MODE":"1"}}`)
 	m.env = append(m.env, "CLAUDE_CODE_SIMPLE=1", "CLAUDE_CODE_SAFE_MODE=1", "CLAUDECODE=1")
 	call := m.builderCall(model.Write("PLAN.md", "mine"), model.Write("unit.txt", "done"), model.Say("BLOCKED: the plan is locked"))
-	call.Settings = fmt.Appendf(nil, `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":%q}]}]}}`, m.root+"/guard")
+	call.HookProgram = m.root + "/guard"
 	if result := m.callAgent(t.Context(), call, agent.Finished); result.Blocked != "the plan is locked" {
 		t.Errorf("got %+v", result)
 	}
@@ -176,7 +177,7 @@ func TestWebFetchIsOnlyForListedHosts(t *testing.T) {
 		return model.Use("WebFetch", map[string]string{"url": url, "prompt": "read"})
 	}
 	call := m.builderCall(fetch("https://docs.example.test/"), fetch("https://other.example.test/"), model.Say("done"))
-	call.Config.Agent.Web = []string{"docs.example.test"}
+	call.Agent.Web = []string{"docs.example.test"}
 	m.callAgent(t.Context(), call, agent.Finished)
 	// Neither can be fetched here, but only one is stopped by the permissions.
 	results := m.lastRequest().ToolResults()
@@ -188,13 +189,13 @@ func TestWebFetchIsOnlyForListedHosts(t *testing.T) {
 func TestHostFaults(t *testing.T) {
 	for name, c := range map[string]struct {
 		step  model.Step
-		kind  agent.FaultKind
+		kind  host.FaultKind
 		login bool
 	}{
-		"401":    {model.Refuse(401, "authentication_error", "invalid x-api-key"), agent.FaultLogin, false},
-		"429":    {model.Refuse(429, "rate_limit_error", "Too many requests"), agent.FaultRateLimit, true},
-		"529":    {model.Refuse(529, "overloaded_error", "Overloaded"), agent.FaultNetwork, false},
-		"credit": {model.Refuse(400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API."), agent.FaultLogin, false},
+		"401":    {model.Refuse(401, "authentication_error", "invalid x-api-key"), host.FaultLogin, false},
+		"429":    {model.Refuse(429, "rate_limit_error", "Too many requests"), host.FaultRateLimit, true},
+		"529":    {model.Refuse(529, "overloaded_error", "Overloaded"), host.FaultNetwork, false},
+		"credit": {model.Refuse(400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API."), host.FaultLogin, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -204,7 +205,7 @@ func TestHostFaults(t *testing.T) {
 			if result.Fault.Kind != c.kind || result.CostUSD <= 0 || m.read("half.txt") != "kept" {
 				t.Errorf("got %+v, %+v", result, result.Fault)
 			}
-			if err := agent.Login(t.Context(), call.Config.Agent, m.env); (err == nil) != c.login {
+			if err := agent.Login(t.Context(), call.Agent, m.project, m.env); (err == nil) != c.login {
 				t.Errorf("Login gave %v", err)
 			}
 		})
@@ -214,10 +215,10 @@ func TestHostFaults(t *testing.T) {
 func TestLoginIsProvedByOneRequest(t *testing.T) {
 	m := newMachine(t)
 	call := m.builderCall(model.Say("ready"))
-	if err := agent.Login(t.Context(), call.Config.Agent, m.env); err != nil || len(m.model.Requests("")) != 1 {
+	if err := agent.Login(t.Context(), call.Agent, m.project, m.env); err != nil || len(m.model.Requests("")) != 1 {
 		t.Errorf("got %v after %d requests", err, len(m.model.Requests("")))
 	}
-	if err := agent.Login(t.Context(), call.Config.Agent, append(m.env, "ANTHROPIC_API_KEY=")); err == nil || !strings.Contains(err.Error(), "Not logged in") {
+	if err := agent.Login(t.Context(), call.Agent, m.project, append(m.env, "ANTHROPIC_API_KEY=")); err == nil || !strings.Contains(err.Error(), "Not logged in") {
 		t.Errorf("without a key, got %v", err)
 	}
 }
@@ -249,7 +250,7 @@ func TestInterruptedCallReportsItsCost(t *testing.T) {
 	stdout := filepath.Join(call.Files, agent.StdoutFile)
 	lines := slices.DeleteFunc(strings.Split(m.read(stdout), "\n"), func(line string) bool { return strings.Contains(line, "total_cost_usd") })
 	m.write(stdout, strings.Join(lines, "\n"))
-	if guess := agent.Recover(config.HostClaude, call.Files); !guess.Estimated || math.Abs(guess.CostUSD/result.CostUSD-1) > 0.3 {
+	if guess := agent.Recover(call.Agent, call.Files); !guess.Estimated || math.Abs(guess.CostUSD/result.CostUSD-1) > 0.3 {
 		t.Errorf("estimated %+v for a call that cost %v", guess, result.CostUSD)
 	}
 }
@@ -299,7 +300,7 @@ func TestSubscriptionLimitStatesItsReset(t *testing.T) {
 		"Anthropic-Ratelimit-Unified-Status": {"rejected"}, "Anthropic-Ratelimit-Unified-Reset": {fmt.Sprint(reset.Unix())},
 		"Anthropic-Ratelimit-Unified-Representative-Claim": {"five_hour"},
 	}
-	if fault := m.callAgent(t.Context(), m.builderCall(limit), agent.HostFault).Fault; fault.Kind != agent.FaultRateLimit || !fault.Until.Equal(reset) {
+	if fault := m.callAgent(t.Context(), m.builderCall(limit), agent.HostFault).Fault; fault.Kind != host.FaultRateLimit || !fault.Until.Equal(reset) {
 		t.Errorf("got %+v; want a reset at %v", fault, reset)
 	}
 }

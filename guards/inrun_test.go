@@ -10,6 +10,7 @@ import (
 
 	"oac-guard/hooks"
 	"oac-guard/state/home"
+	"oac-guard/state/host"
 )
 
 // The rules here are raised by the hook itself, from a run's policy, so their trials go through the hook.
@@ -70,7 +71,7 @@ func askHook(t *testing.T, event string) string {
 		defer func(own *os.File) { *stream = own }(*stream)
 		*stream = file
 	}
-	hooks.Main("claude")
+	hooks.Main(host.Default())
 	must(t, input.Close())
 	must(t, output.Close())
 	answer, err := os.ReadFile(dir + "/answer")

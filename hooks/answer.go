@@ -4,7 +4,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"oac-guard/guards"
-	"oac-guard/state/config"
+	"oac-guard/state/host"
 )
 
 // Exit statuses. Every host takes 2 as a denial, so nothing else may end with it.
@@ -20,10 +20,65 @@ type answer struct {
 	context, notice string
 	// block turns back a stop or a change of settings, with its reason.
 	block string
+	// question, if set, is put to the user in place of the rule's own words.
+	question string
 	// input, in JSON, takes the place of the call's own.
 	input string
+	// allow spares the user a prompt. Their own deny and ask rules still hold.
+	allow bool
 	// end asks the host to end its run.
 	end bool
+}
+
+func (a answer) objects() bool { return a.Answer != 0 }
+
+// reply is an answer as a host reads it.
+type reply struct {
+	stdout, stderr string
+	exit           int
+}
+
+func (a answer) replyTo(client *host.Hook, eventName string) reply {
+	if a.Answer == guards.Ask && !client.CanAsk {
+		a.Answer = guards.Deny
+		a.Instead += " If it is needed, the user can run it."
+	}
+	var top, specific object
+	switch {
+	case a.objects() && client.DeniesAtTop:
+		top = top.text("decision", "deny").text("reason", a.Message())
+	case a.objects():
+		specific = specific.text("permissionDecision", a.Answer.String()).text("permissionDecisionReason", a.reason())
+	case a.allow:
+		specific = specific.text("permissionDecision", "allow")
+	case a.block != "":
+		top = top.text("decision", "block").text("reason", a.block)
+	}
+	if a.end {
+		top = top.raw("continue", "false").text("stopReason", a.Message())
+	}
+	specific = specific.raw("updatedInput", a.input).text("additionalContext", clip(a.context, maxContext))
+	if len(specific) > 0 {
+		top = top.raw("hookSpecificOutput", specific.text("hookEventName", eventName).String())
+	}
+	r := reply{stdout: top.text("systemMessage", a.notice).String()}
+	if a.Answer == guards.Deny {
+		r.stderr = a.Message() + "\n"
+		r.exit = exitDenied
+	}
+	return r
+}
+
+func (a answer) reason() string {
+	if a.Answer == guards.Ask && a.question != "" {
+		return a.question
+	}
+	return a.Message()
+}
+
+// Denies reports whether what a hook printed is a denial, in the form of any host.
+func Denies(stdout []byte) bool {
+	return gjson.ValidBytes(stdout) && gjson.GetBytes(stdout, "[hookSpecificOutput.permissionDecision,decision].0").Str == "deny"
 }
 
 // object builds JSON without reflection, which would cost a tenth of the hook's time. It leaves out what is empty.
@@ -36,7 +91,8 @@ func (o object) raw(key, value string) object {
 	if len(o) > 0 {
 		o = append(o, ',')
 	}
-	return append(append(gjson.AppendJSONString(o, key), ':'), value...)
+	o = append(gjson.AppendJSONString(o, key), ':')
+	return append(o, value...)
 }
 
 func (o object) text(key, value string) object {
@@ -51,32 +107,4 @@ func (o object) String() string {
 		return ""
 	}
 	return "{" + string(o) + "}"
-}
-
-// encode gives what the host is to read on stdout and on stderr, and the exit status.
-func (a answer) encode(host, eventName string) (stdout, stderr string, exit int) {
-	// Only Claude Code can put a question to its user. Elsewhere an ask would let the call run.
-	if a.Answer == guards.Ask && host != config.HostClaude {
-		a.Answer, a.Instead = guards.Deny, a.Instead+" If it is needed, the user can run it."
-	}
-	var top, specific object
-	if a.Answer != 0 {
-		specific = specific.text("permissionDecision", a.Answer.String()).text("permissionDecisionReason", a.Message())
-	}
-	if a.Answer == guards.Deny {
-		stderr, exit = a.Message()+"\n", exitDenied
-	}
-	switch {
-	case host == config.HostGemini && a.Answer != 0:
-		top, specific = top.text("decision", "deny").text("reason", a.Message()), nil
-	case a.block != "":
-		top = top.text("decision", "block").text("reason", a.block)
-	}
-	if a.end {
-		top = top.raw("continue", "false").text("stopReason", a.Message())
-	}
-	if specific = specific.raw("updatedInput", a.input).text("additionalContext", clip(a.context, maxContext)); len(specific) > 0 {
-		top = top.raw("hookSpecificOutput", specific.text("hookEventName", eventName).String())
-	}
-	return top.text("systemMessage", a.notice).String(), stderr, exit
 }

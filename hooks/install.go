@@ -16,9 +16,9 @@ import (
 	"github.com/tidwall/sjson"
 
 	"oac-guard/guards/facts"
-	"oac-guard/state/config"
 	"oac-guard/state/hint"
 	"oac-guard/state/home"
+	"oac-guard/state/host"
 )
 
 // manifest lists what init put into one file. It holds nothing of the user's own.
@@ -34,6 +34,15 @@ type manifest struct {
 
 func manifestPath(file string) string {
 	return filepath.Join(home.State(), "installs", home.Sum([]byte(facts.Resolve(file)))[:16]+".json")
+}
+
+// save removes a manifest that lists nothing.
+func (m manifest) save(path string) error {
+	if len(m.Inserted) == 0 {
+		return os.RemoveAll(path)
+	}
+	stored, _ := json.Marshal(m) // It holds only strings.
+	return home.Replace(path, stored)
 }
 
 // Edit is a change to one file of a host's settings, which is made only by Apply.
@@ -59,41 +68,66 @@ func Uninstall(file string) (*Edit, error) {
 	e := &Edit{File: file, text: string(data)}
 	if stored, err := os.ReadFile(manifestPath(file)); err == nil {
 		if err := json.Unmarshal(stored, &e.manifest); err != nil {
-			return nil, hint.Errorf("cannot read what init wrote: %w", err).Then("take the hook out of %s by hand, and delete %s", file, manifestPath(file))
+			return nil, hint.Errorf("cannot read what init wrote: %w", err).
+				Then("take the hook out of %s by hand, and delete %s", file, manifestPath(file))
 		}
 	}
-	e.takeOut()
-	if strings.Contains(e.text, "oac-guard") && (filepath.Ext(file) != ".json" || Registered([]byte(e.text)) != nil) {
+	if !e.takeOutTexts() {
+		e.takeOutEntries()
+	}
+	if e.callsUs() {
 		e.Kept = "its hook was changed, or not written by init on this machine"
 	}
-	e.manifest.Inserted, e.manifest.Entries = nil, nil
+	e.manifest.Inserted = nil
+	e.manifest.Entries = nil
 	return e, nil
 }
 
-func (e *Edit) takeOut() {
-	text, whole := e.text, true
+func (e *Edit) callsUs() bool {
+	isScript := filepath.Ext(e.File) != ".json"
+	return strings.Contains(e.text, "oac-guard") && (isScript || host.CallsUs(e.text))
+}
+
+func isJSON(text string) bool { return gjson.Valid(strings.TrimPrefix(text, "\ufeff")) }
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+
+// takeOutTexts restores the user's own bytes, if all that init wrote is still there as it was written.
+func (e *Edit) takeOutTexts() (done bool) {
 	// One text may be the start of another.
-	for _, inserted := range slices.SortedStableFunc(slices.Values(e.manifest.Inserted), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-		whole = whole && strings.Contains(text, inserted)
+	longestFirst := slices.Clone(e.manifest.Inserted)
+	slices.SortStableFunc(longestFirst, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	text := e.text
+	for _, inserted := range longestFirst {
+		if !strings.Contains(text, inserted) {
+			return false
+		}
 		text = strings.Replace(text, inserted, "", 1)
 	}
-	if whole && (strings.TrimSpace(text) == "" || gjson.Valid(strings.TrimPrefix(text, "\ufeff"))) {
-		e.text, e.Removed = text, e.manifest.Inserted
-		return
+	if !isBlank(text) && !isJSON(text) {
+		return false
 	}
-	// The file was written anew, as hosts do, so the entries are found by their values.
+	e.text = text
+	e.Removed = e.manifest.Inserted
+	return true
+}
+
+// takeOutEntries finds init's entries by their values, in a file that was written anew, as hosts do.
+func (e *Edit) takeOutEntries() {
 	for event, list := range gjson.Get(e.text, "hooks").ForEach {
-		entries, path := list.Array(), "hooks."+gjson.Escape(event.Str)
-		left := len(entries)
-		for i, entry := range slices.Backward(entries) {
-			if slices.Contains(e.manifest.Entries, canonical(entry.Raw)) {
-				target := fmt.Sprintf("%s.%d", path, i)
-				if left--; left == 0 {
-					target = path
-				}
-				e.text, _ = sjson.Delete(e.text, target) // The path was just read.
-				e.Removed = append(e.Removed, event.Str+": "+canonical(entry.Raw))
+		path := "hooks." + gjson.Escape(event.Str)
+		left := len(list.Array())
+		for i, entry := range slices.Backward(list.Array()) {
+			if !slices.Contains(e.manifest.Entries, canonical(entry.Raw)) {
+				continue
 			}
+			left--
+			target := fmt.Sprintf("%s.%d", path, i)
+			if left == 0 {
+				target = path
+			}
+			e.text, _ = sjson.Delete(e.text, target) // The path was just read.
+			e.Removed = append(e.Removed, event.Str+": "+canonical(entry.Raw))
 		}
 	}
 }
@@ -103,7 +137,7 @@ func canonical(value string) string {
 }
 
 // Install registers the program in a file, in place of what an earlier init wrote there.
-func Install(host, file, program string) (*Edit, error) {
+func Install(client *host.Hook, file, program string) (*Edit, error) {
 	e, err := Uninstall(file)
 	if err != nil {
 		return nil, err
@@ -111,47 +145,69 @@ func Install(host, file, program string) (*Edit, error) {
 	if e.Kept != "" {
 		return &Edit{File: file, Kept: e.Kept}, nil
 	}
-	e.manifest.Version, e.manifest.File = 1, file
+	e.manifest.Version = 1
+	e.manifest.File = file
 	for path := file; !facts.Exists(path) && !slices.Contains(e.manifest.Created, path); path = filepath.Dir(path) {
 		e.manifest.Created = append(e.manifest.Created, path)
 	}
-	blank := strings.TrimSpace(e.text) == ""
-	if !blank && (host == config.HostOpenCode || !gjson.Valid(strings.TrimPrefix(e.text, "\ufeff")) || !e.value("").IsObject()) {
-		return nil, hint.Errorf("%s is not a JSON object, so the host ignores it and no hook can be added", file).Then("correct it, and run init again")
+	if client.Script != nil {
+		err = e.addScript(client.Script(program))
+	} else {
+		err = e.addEntries(client, program)
 	}
-	all := registrations(host, program, false)
-	var members []string
-	for _, r := range all {
-		e.manifest.Entries = append(e.manifest.Entries, canonical(r.entry))
-		switch list := e.value("hooks." + r.event); {
-		case list.IsArray():
-			e.insert(list, "\n      "+r.entry)
-		case list.Exists(), e.value("hooks").Exists() && !e.value("hooks").IsObject():
-			return nil, hint.Errorf(`in %s, "hooks" is not an object of lists, so the host ignores it`, file).Then("correct it, and run init again")
-		default:
-			members = append(members, fmt.Sprintf("\n    %q: [%s]", r.event, r.entry))
-		}
-	}
-	hooks := "\n  \"hooks\": {" + strings.Join(members, ",") + "\n  }"
-	switch {
-	case host == config.HostOpenCode:
-		e.add(len(e.text), string(RunSettings(host, program)))
-	case blank:
-		e.add(len(e.text), "{"+hooks+"\n}\n")
-	case !e.value("hooks").Exists():
-		e.insert(e.value(""), hooks)
-	case len(members) > 0:
-		e.insert(e.value("hooks"), strings.Join(members, ","))
+	if err != nil {
+		return nil, err
 	}
 	e.Added = e.manifest.Inserted
 	return e, nil
+}
+
+func (e *Edit) addScript(script string) error {
+	if !isBlank(e.text) {
+		return hint.Errorf("%s holds something else", e.File).Then("move it away, and run init again")
+	}
+	e.add(len(e.text), script)
+	return nil
+}
+
+func (e *Edit) addEntries(client *host.Hook, program string) error {
+	const again = "correct it, and run init again"
+	blank := isBlank(e.text)
+	if !blank && (!isJSON(e.text) || !e.value("").IsObject()) {
+		return hint.Errorf("%s is not a JSON object, so the host ignores it and no hook can be added", e.File).Then(again)
+	}
+	hasHooks := e.value("hooks").Exists()
+	var newLists []string
+	for _, event := range client.Events {
+		entry := client.Group(event, program, false)
+		e.manifest.Entries = append(e.manifest.Entries, canonical(entry))
+		switch list := e.value("hooks." + event.Name); {
+		case list.IsArray():
+			e.insert(list, "\n      "+entry)
+		case list.Exists(), hasHooks && !e.value("hooks").IsObject():
+			return hint.Errorf(`in %s, "hooks" is not an object of lists, so the host ignores it`, e.File).Then(again)
+		default:
+			newLists = append(newLists, fmt.Sprintf("\n    %q: [%s]", event.Name, entry))
+		}
+	}
+	newHooks := "\n  \"hooks\": {" + strings.Join(newLists, ",") + "\n  }"
+	switch {
+	case blank:
+		e.add(len(e.text), "{"+newHooks+"\n}\n")
+	case !hasHooks:
+		e.insert(e.value(""), newHooks)
+	case len(newLists) > 0:
+		e.insert(e.value("hooks"), strings.Join(newLists, ","))
+	}
+	return nil
 }
 
 // value finds a path, or with "" the whole document, together with its offset.
 func (e *Edit) value(path string) gjson.Result {
 	start := len(e.text) - len(strings.TrimLeft(e.text, "\ufeff \t\r\n"))
 	document := gjson.Parse(e.text[start:])
-	if document.Index = start; path == "" {
+	document.Index = start
+	if path == "" {
 		return document
 	}
 	return document.Get(path)
@@ -169,21 +225,16 @@ func (e *Edit) insert(into gjson.Result, text string) {
 }
 
 func (e *Edit) add(at int, text string) {
-	e.text, e.manifest.Inserted = e.text[:at]+text+e.text[at:], append(e.manifest.Inserted, text)
+	e.text = e.text[:at] + text + e.text[at:]
+	e.manifest.Inserted = append(e.manifest.Inserted, text)
 }
 
 // Apply writes the file and its manifest. The manifest is first, so that a running session's hook knows the change for the owner's.
 func (e *Edit) Apply() error {
-	record := manifestPath(e.File)
-	err := os.RemoveAll(record)
-	if len(e.manifest.Inserted) > 0 {
-		stored, _ := json.Marshal(e.manifest) // It holds only strings.
-		err = home.Replace(record, stored)
-	}
-	if err != nil {
+	if err := e.manifest.save(manifestPath(e.File)); err != nil {
 		return err
 	}
-	if strings.TrimSpace(e.text) == "" && slices.Contains(e.manifest.Created, e.File) {
+	if isBlank(e.text) && slices.Contains(e.manifest.Created, e.File) {
 		for _, path := range e.manifest.Created {
 			_ = os.Remove(path) // A folder that holds more by now stays.
 		}

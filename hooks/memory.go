@@ -2,13 +2,11 @@ package hooks
 
 import (
 	"encoding/binary"
-	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -20,24 +18,24 @@ import (
 // memory is what the hook keeps of one agent in one session. Its file has a fixed greatest size.
 type memory struct {
 	// steered is how much of the owner's steering the agent has had.
-	steered int
-	workflow
-	steps []guards.Step
+	steered  int
+	workflow workflow
+	steps    []guards.Step
 }
 
+// The file is a row of 32-bit words: the version, steered, the workflow's, and then each step's.
 const (
-	memoryVersion = 1
-	headWords     = 10
-	stepWords     = 5
+	memoryVersion = 2
+	headWords     = 12
+	stepWords     = 6
 	maxMemory     = 4 * (headWords + stepWords*guards.Remembered)
 )
 
-func sum(texts ...string) (total uint32) {
-	for _, text := range texts {
-		total = crc32.Update(total, crc32.IEEETable, []byte(text))
-	}
-	return total
-}
+// Whether remember makes a file for an agent that has none.
+const (
+	createIfMissing = true
+	onlyIfThere     = false
+)
 
 func memoryFile(records, session, agent string) string {
 	return filepath.Join(records, sessionsDir, strconv.FormatUint(uint64(sum(session))<<32|uint64(sum(agent)), 36))
@@ -69,12 +67,7 @@ func (s *site) remember(e *event, create bool, change func(*memory)) {
 	if s.recordsDir() == "" {
 		return
 	}
-	name := memoryFile(s.records, e.session, e.agent)
-	flags := syscall.O_RDWR | syscall.O_CLOEXEC | syscall.O_NOFOLLOW | syscall.O_NONBLOCK
-	fd, err := syscall.Open(name, flags, 0)
-	if err == syscall.ENOENT && create && os.MkdirAll(filepath.Dir(name), 0o700) == nil {
-		fd, err = syscall.Open(name, flags|syscall.O_CREAT, 0o600)
-	}
+	fd, err := openMemory(memoryFile(s.records, e.session, e.agent), create)
 	if err != nil {
 		return
 	}
@@ -83,22 +76,51 @@ func (s *site) remember(e *event, create bool, change func(*memory)) {
 	before, _ := facts.ReadOpen(fd, maxMemory)
 	m := decodeMemory(before)
 	change(&m)
-	if after := m.encode(); !slices.Equal(before, after) {
-		if _, err := syscall.Pwrite(fd, after, 0); err == nil && (before == nil || len(after) < len(before)) {
-			_ = syscall.Ftruncate(fd, int64(len(after)))
-		}
+	after := m.encode()
+	if slices.Equal(before, after) {
+		return
+	}
+	if _, err := syscall.Pwrite(fd, after, 0); err != nil {
+		return
+	}
+	// A file that was too long to read gave nil.
+	if before == nil || len(after) < len(before) {
+		_ = syscall.Ftruncate(fd, int64(len(after)))
 	}
 }
 
+func openMemory(name string, create bool) (fd int, err error) {
+	const flags = syscall.O_RDWR | syscall.O_CLOEXEC | syscall.O_NOFOLLOW | syscall.O_NONBLOCK
+	fd, err = syscall.Open(name, flags, 0)
+	if err != syscall.ENOENT || !create {
+		return fd, err
+	}
+	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return -1, err
+	}
+	return syscall.Open(name, flags|syscall.O_CREAT, 0o600)
+}
+
 func decodeMemory(data []byte) (m memory) {
-	word := func(i int) uint32 { return binary.LittleEndian.Uint32(data[4*i:]) }
-	if len(data) < 4*headWords || word(0) != memoryVersion {
+	if len(data) < 4*headWords {
 		return m
 	}
-	m.steered = int(word(1))
-	m.workflow = workflow{word(2), word(3), word(4), [3]uint32{word(5), word(6), word(7)}, word(8), word(9)}
-	for i := headWords; 4*(i+stepWords) <= len(data); i += stepWords {
-		m.steps = append(m.steps, guards.Step{ID: word(i), Call: word(i + 1), Result: word(i + 2), File: word(i + 3), Kind: guards.StepKind(word(i + 4))})
+	next := func() uint32 {
+		word := binary.LittleEndian.Uint32(data)
+		data = data[4:]
+		return word
+	}
+	if next() != memoryVersion {
+		return m
+	}
+	m.steered = int(next())
+	for _, word := range m.workflow.words() {
+		*word = next()
+	}
+	for len(data) >= 4*stepWords {
+		m.steps = append(m.steps, guards.Step{
+			ID: next(), Call: next(), Result: next(), File: next(), At: next(), Kind: guards.StepKind(next()),
+		})
 	}
 	return m
 }
@@ -110,58 +132,25 @@ func (m *memory) encode() []byte {
 			data = binary.LittleEndian.AppendUint32(data, word)
 		}
 	}
-	put(memoryVersion, uint32(m.steered), m.entry, m.unit, m.read, m.edited[0], m.edited[1], m.edited[2], m.verdicts, m.rounds)
+	put(memoryVersion, uint32(m.steered))
+	for _, word := range m.workflow.words() {
+		put(*word)
+	}
 	for _, s := range m.steps {
-		put(s.ID, s.Call, s.Result, s.File, uint32(s.Kind))
+		put(s.ID, s.Call, s.Result, s.File, s.At, uint32(s.Kind))
 	}
 	return data
 }
 
+// add drops a step that it has already, as happens where the hook is registered twice.
 func (m *memory) add(step guards.Step) {
-	if step.ID == 0 || !slices.ContainsFunc(m.steps, func(s guards.Step) bool { return s.ID == step.ID && s.Call == step.Call }) {
-		m.steps = append(m.steps[max(0, len(m.steps)+1-guards.Remembered):], step)
+	isSame := func(s guards.Step) bool { return s.ID == step.ID && s.Call == step.Call }
+	if step.ID != 0 && slices.ContainsFunc(m.steps, isSame) {
+		return
 	}
+	m.steps = append(m.steps[max(0, len(m.steps)+1-guards.Remembered):], step)
 }
 
 func (m *memory) repeats(step guards.Step) bool {
 	return slices.ContainsFunc(m.steps, func(s guards.Step) bool { return s.Call == step.Call })
-}
-
-// stepOf counts a call as a new one after each prompt, since the user may ask for the same thing again.
-func stepOf(e *event, call guards.Call) guards.Step {
-	step := guards.Step{ID: sum(e.id), Call: sum(e.prompt, call.Shell)}
-	if call.Shell == "" {
-		step.Call = sum(e.prompt, e.tool, e.input.Raw)
-	}
-	if len(call.Files) == 1 && call.Files[0].Op > guards.Read && !e.failed {
-		if step.File = sum(call.Files[0].Path); call.Files[0].Op == guards.Change {
-			step.Kind = guards.Patch
-		}
-	}
-	return step
-}
-
-// resultSum leaves out durations, which differ between two runs of the same failing test.
-func resultSum(e *event, call guards.Call) (total uint32) {
-	text := e.result.Raw
-	if call.Shell == "" {
-		if len(call.Files) > 0 && call.Files[0].Op > guards.Read {
-			return 0
-		}
-		return sum(text)
-	}
-	kept := make([]byte, 0, len(text))
-	for text != "" {
-		start := strings.IndexAny(text, "0123456789")
-		if start < 0 {
-			start = len(text)
-		}
-		rest := strings.TrimLeft(text[start:], "0123456789.")
-		unit := strings.TrimPrefix(strings.TrimPrefix(rest, " "), "m")
-		if kept = append(kept, text[:start]...); !strings.HasPrefix(unit, "s") || len(unit) > 1 && unit[1] >= 'a' && !strings.HasPrefix(unit, "sec") {
-			kept = append(kept, text[start:len(text)-len(rest)]...)
-		}
-		text = rest
-	}
-	return crc32.ChecksumIEEE(kept)
 }

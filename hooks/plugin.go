@@ -3,7 +3,6 @@ package hooks
 import (
 	"bytes"
 	"embed"
-	"errors"
 	"io/fs"
 	"path/filepath"
 
@@ -15,7 +14,7 @@ import (
 //go:embed all:plugin
 var plugin embed.FS
 
-// Plugin holds the files of the Claude Code plugin.
+// Plugin holds the files of oac-guard's plugin.
 func Plugin() fs.FS {
 	files, _ := fs.Sub(plugin, "plugin") // The name is a valid one.
 	return files
@@ -34,7 +33,10 @@ func WritePlugin(dir, program string) error {
 			return err
 		}
 		data, err := fs.ReadFile(Plugin(), name)
+		if err != nil {
+			return err
+		}
 		data = bytes.ReplaceAll(data, []byte(`"command": "oac-guard"`), gjson.AppendJSONString([]byte(`"command": `), program))
-		return errors.Join(err, home.Replace(filepath.Join(dir, name), data))
+		return home.Replace(filepath.Join(dir, name), data)
 	})
 }

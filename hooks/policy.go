@@ -1,4 +1,3 @@
-// Package hooks owns the way from a host's event through the guards to the host's answer, and the hook's registration.
 package hooks
 
 import (
@@ -17,13 +16,13 @@ import (
 	"oac-guard/state/home"
 )
 
-// PolicyFile is the name of the orders in a slot, and in the private folder of a checkout with a live run.
+// PolicyFile is the name of the policy in a slot, and in the private folder of a checkout with a live run.
 const PolicyFile = "orders"
 
 const (
-	ordersPurpose = "orders 1"
-	maxOrders     = 1 << 20
-	// maxContext is the most characters that Claude Code hands to the model whole.
+	policyPurpose = "orders 1"
+	maxPolicy     = 1 << 20
+	// maxContext is the most characters that every host hands to the model whole.
 	maxContext = 10_000
 )
 
@@ -32,7 +31,7 @@ type Policy struct {
 	Run, Checkout, Unit    string
 	Halted                 string // when not empty, every call is denied with this reason
 	Deadline               time.Time
-	Reminder               string   // what the agent is told at the start of a session and after compaction
+	Reminder               string   `json:"Anchor"` // what the agent is told at the start of a session and after compaction
 	Steering               []string // what the owner has said since the brief, oldest first
 	Plan                   []string // files or folders, relative to the root, or absolute when outside it
 	Protect, Freeze, Touch []string
@@ -45,33 +44,33 @@ type Policy struct {
 	State                  string   // the folder of the key, for a hook whose environment differs; home.State() when empty
 }
 
-// WritePolicy seals o and replaces the orders in dir in one step.
-func WritePolicy(dir string, key home.Key, o Policy) error {
-	if o.State == "" {
-		o.State = home.State()
+// WritePolicy seals p and replaces the policy in dir in one step.
+func WritePolicy(dir string, key home.Key, p Policy) error {
+	if p.State == "" {
+		p.State = home.State()
 	}
-	o.Reminder = clip(o.Reminder, maxContext)
-	data, err := json.Marshal(o)
+	p.Reminder = clip(p.Reminder, maxContext)
+	data, err := json.Marshal(p)
 	if err != nil {
 		return err
 	}
-	return home.Replace(filepath.Join(dir, PolicyFile), key.Seal(ordersPurpose, data))
+	return home.Replace(filepath.Join(dir, PolicyFile), key.Seal(policyPurpose, data))
 }
 
-// FindPolicy gives the orders of the slot that path lies in, and whether it lies in one.
-// Orders that are missing or fail their seal come back as halted.
+// FindPolicy gives the policy of the slot that path lies in, and whether it lies in one.
+// A policy that is missing or fails its seal comes back as halted.
 func FindPolicy(path string) (Policy, bool) {
-	path, _ = filepath.Abs(path)
-	tree, ok := slotTree(facts.Resolve(path))
-	if !ok {
+	path, _ = filepath.Abs(path) // Without a working folder, it lies in none.
+	tree, inSlot := slotTree(facts.Resolve(path))
+	if !inSlot {
 		return Policy{}, false
 	}
-	return slotOrders(tree), true
+	return slotPolicy(tree), true
 }
 
 // slotTree finds oac-guard/runs/RUN/N/work (or check) in a resolved path. It goes by shape, not by
 // home.Data(), because an agent can change the hook's environment.
-func slotTree(path string) (string, bool) {
+func slotTree(path string) (tree string, found bool) {
 	for at := 0; ; at++ {
 		next := strings.Index(path[at:], "/runs/")
 		if next < 0 {
@@ -79,7 +78,7 @@ func slotTree(path string) (string, bool) {
 		}
 		at += next
 		parts := strings.SplitN(path[at+1:], "/", 5)
-		if len(parts) < 4 || strings.Trim(parts[2], "0123456789") != "" || parts[3] != "work" && parts[3] != "check" {
+		if len(parts) < 4 || !isSlotFolder(parts[2], parts[3]) {
 			continue
 		}
 		// The data folder may be a link to a folder of another name.
@@ -89,89 +88,101 @@ func slotTree(path string) (string, bool) {
 	}
 }
 
-func slotOrders(tree string) Policy {
-	orders, err := readOrders(filepath.Dir(tree))
+func isSlotFolder(number, name string) bool {
+	return strings.Trim(number, "0123456789") == "" && (name == "work" || name == "check")
+}
+
+func slotPolicy(tree string) Policy {
+	policy, err := readPolicy(filepath.Dir(tree))
 	if err != nil {
 		return Policy{Halted: "the orders for this workspace cannot be trusted: " + err.Error()}
 	}
-	return orders
+	return policy
 }
 
-func readOrders(dir string) (orders Policy, err error) {
-	sealed, err := facts.ReadFile(filepath.Join(dir, PolicyFile), maxOrders)
+func readPolicy(dir string) (Policy, error) {
+	sealed, err := facts.ReadFile(filepath.Join(dir, PolicyFile), maxPolicy)
 	if err != nil {
-		return orders, err
+		return Policy{}, err
 	}
 	_, data, _ := bytes.Cut(sealed, []byte("\n"))
-	orders = decodeOrders(string(data))
-	key, err := home.ReadKey(orders.State)
+	policy := decodePolicy(string(data))
+	key, err := home.ReadKey(policy.State)
 	if errors.Is(err, fs.ErrPermission) {
-		// The sandbox hides the key, and keeps the file from being changed.
-		return orders, nil
-	}
-	if err == nil {
-		_, err = key.Unseal(ordersPurpose, sealed)
+		// The sandbox hides the key, and it keeps the agent from writing the policy too.
+		return policy, nil
 	}
 	if err != nil {
 		return Policy{}, err
 	}
-	return orders, nil
+	if _, err := key.Unseal(policyPurpose, sealed); err != nil {
+		return Policy{}, err
+	}
+	return policy, nil
 }
 
-// decodeOrders is json.Unmarshal without its reflection, which would cost a tenth of the hook's time.
+// decodePolicy is json.Unmarshal without its reflection, which would cost a tenth of the hook's time.
 // The seal vouches for the form, and a test that no field is missed.
-func decodeOrders(text string) (o Policy) {
-	texts := func(list gjson.Result) (all []string) {
-		for _, item := range list.Array() {
-			all = append(all, item.Str)
-		}
-		return all
-	}
+func decodePolicy(text string) (p Policy) {
 	for key, value := range gjson.Parse(text).ForEach {
-		switch key.Str {
-		case "Run":
-			o.Run = value.Str
-		case "Checkout":
-			o.Checkout = value.Str
-		case "Unit":
-			o.Unit = value.Str
-		case "Halted":
-			o.Halted = value.Str
-		case "Anchor":
-			o.Reminder = value.Str
-		case "Activity":
-			o.Activity = value.Str
-		case "State":
-			o.State = value.Str
-		case "Steering":
-			o.Steering = texts(value)
-		case "Plan":
-			o.Plan = texts(value)
-		case "Protect":
-			o.Protect = texts(value)
-		case "Freeze":
-			o.Freeze = texts(value)
-		case "Touch":
-			o.Touch = texts(value)
-		case "Web":
-			o.Web = texts(value)
-		case "Writable":
-			o.Writable = texts(value)
-		case "Deadline":
-			_ = o.Deadline.UnmarshalText([]byte(value.Str)) // The zero time is past.
-		case "Subagents":
-			o.Subagents = Subagents{int(value.Get("Depth").Num), texts(value.Get("Models"))}
-		case "Builder":
-			o.Builder = &Builder{value.Get("Session").Str, value.Get("Going").Bool(), int(value.Get("Verdicts").Num), value.Get("Unplanned").Bool(), texts(value.Get("Context"))}
-		case "Guard":
-			if value.Raw != "{}" {
-				var guard config.Guard
-				_ = json.Unmarshal([]byte(value.Raw), &guard)
-				o.Guard = guard
-			}
+		p.set(key.Str, value)
+	}
+	return p
+}
+
+func (p *Policy) set(key string, value gjson.Result) {
+	switch key {
+	case "Run":
+		p.Run = value.Str
+	case "Checkout":
+		p.Checkout = value.Str
+	case "Unit":
+		p.Unit = value.Str
+	case "Halted":
+		p.Halted = value.Str
+	case "Anchor":
+		p.Reminder = value.Str
+	case "Activity":
+		p.Activity = value.Str
+	case "State":
+		p.State = value.Str
+	case "Steering":
+		p.Steering = texts(value)
+	case "Plan":
+		p.Plan = texts(value)
+	case "Protect":
+		p.Protect = texts(value)
+	case "Freeze":
+		p.Freeze = texts(value)
+	case "Touch":
+		p.Touch = texts(value)
+	case "Web":
+		p.Web = texts(value)
+	case "Writable":
+		p.Writable = texts(value)
+	case "Deadline":
+		_ = p.Deadline.UnmarshalText([]byte(value.Str)) // The zero time is past.
+	case "Subagents":
+		p.Subagents = Subagents{Depth: int(value.Get("Depth").Num), Models: texts(value.Get("Models"))}
+	case "Builder":
+		p.Builder = &Builder{
+			Session: value.Get("Session").Str, Going: value.Get("Going").Bool(), Verdicts: int(value.Get("Verdicts").Num),
+			Unplanned: value.Get("Unplanned").Bool(), Context: texts(value.Get("Context")),
+		}
+	case "Guard":
+		if value.Raw != "{}" {
+			var guard config.Guard
+			_ = json.Unmarshal([]byte(value.Raw), &guard)
+			p.Guard = guard
 		}
 	}
-	return o
+}
+
+func texts(list gjson.Result) (all []string) {
+	for _, item := range list.Array() {
+		all = append(all, item.Str)
+	}
+	return all
 }
 
 // clip cuts text to at most limit bytes, at the end of a character.

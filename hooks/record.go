@@ -15,6 +15,7 @@ import (
 	"oac-guard/guards/facts"
 	"oac-guard/state/config"
 	"oac-guard/state/home"
+	"oac-guard/state/secret"
 )
 
 // Files in an attempt's activity folder, or in a project's folder in the state.
@@ -29,6 +30,7 @@ const (
 	// maxLog is the size at which the decisions move to a second file, replacing the one before.
 	maxLog     = 256 << 10
 	maxSubject = 500
+	maxName    = 80
 	maxDenials = 50
 )
 
@@ -59,26 +61,38 @@ func ReadActivity(dir string) Activity {
 	denials, _ := readDecisions(dir)
 	activity.Denials = denials[max(0, len(denials)-maxDenials):]
 	ended, _ := facts.ReadFile(filepath.Join(dir, endedFile), maxLog)
-	activity.Ended = clip(guards.Mask(string(ended)), maxSubject)
+	activity.Ended = clip(secret.MaskShapes(string(ended)), maxSubject)
 	return activity
 }
 
 // record notes a decision. One that cannot be noted still stands.
 func (s *site) record(e *event, call guards.Call, d guards.Decision) {
-	if e.session == probeSession || s.recordsDir() == "" || os.MkdirAll(s.records, 0o700) != nil {
+	if e.session == probeSession || s.recordsDir() == "" {
 		return
 	}
-	subject := cmp.Or(d.Subject, guards.Mask(clip(call.Shell, maxSubject)))
-	line := object(nil).text("time", time.Now().UTC().Format(time.RFC3339Nano)).text("answer", d.Answer.String()).
-		text("rule", d.ID).text("tool", clip(e.tool, 80)).text("subject", subject).text("call", clip(e.id, 80))
-	log := filepath.Join(s.records, decisionsFile)
+	line := object(nil).
+		text("time", time.Now().UTC().Format(time.RFC3339Nano)).
+		text("answer", d.Answer.String()).
+		text("rule", d.ID).
+		text("tool", clip(e.tool.Name, maxName)).
+		text("subject", cmp.Or(d.Subject, secret.MaskShapes(clip(call.Shell, maxSubject)))).
+		text("call", clip(e.callID, maxName))
+	_ = appendLine(filepath.Join(s.records, decisionsFile), line.String())
+}
+
+func appendLine(log, line string) error {
+	if err := os.MkdirAll(filepath.Dir(log), 0o700); err != nil {
+		return err
+	}
 	if info, err := os.Stat(log); err == nil && info.Size() > maxLog {
-		_ = os.Rename(log, log+".old")
+		_ = os.Rename(log, log+".old") // Another hook may have been quicker.
 	}
-	if fd, err := syscall.Open(log, syscall.O_WRONLY|syscall.O_APPEND|syscall.O_CREAT|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0o600); err == nil {
-		_, _ = syscall.Write(fd, []byte(line.String()+"\n"))
-		_ = syscall.Close(fd)
+	fd, err := syscall.Open(log, syscall.O_WRONLY|syscall.O_APPEND|syscall.O_CREAT|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0o600)
+	if err != nil {
+		return err
 	}
+	_, err = syscall.Write(fd, []byte(line+"\n"))
+	return errors.Join(err, syscall.Close(fd))
 }
 
 // Decisions lists, oldest first, the calls that were stopped in the owner's own sessions in a checkout.
@@ -96,10 +110,17 @@ func readDecisions(dir string) ([]Decision, error) {
 		}
 		for line := range bytes.Lines(data) {
 			var d Decision
-			if json.Unmarshal(line, &d) == nil && d.Rule != "" && (d.Call == "" || !seen[d.Call+d.Subject]) {
-				seen[d.Call+d.Subject] = true
-				all = append(all, Decision{d.Time, clip(d.Answer, 8), clip(d.Rule, 80), clip(d.Tool, 80), clip(d.Subject, maxSubject), ""})
+			if json.Unmarshal(line, &d) != nil || d.Rule == "" {
+				continue
 			}
+			if d.Call != "" && seen[d.Call+d.Subject] {
+				continue
+			}
+			seen[d.Call+d.Subject] = true
+			all = append(all, Decision{
+				Time: d.Time, Answer: clip(d.Answer, maxName), Rule: clip(d.Rule, maxName),
+				Tool: clip(d.Tool, maxName), Subject: clip(d.Subject, maxSubject),
+			})
 		}
 	}
 	return all, nil
@@ -112,7 +133,7 @@ func ApproveConfig(root string, files config.Files) error {
 
 // ConfigApproved reports whether the project's config is as ApproveConfig last saw it.
 func ConfigApproved(root string, files config.Files) bool {
-	approved, _ := facts.ReadFile(filepath.Join(home.Project(root), approvedFile), maxOrders)
+	approved, _ := facts.ReadFile(filepath.Join(home.Project(root), approvedFile), maxPolicy)
 	return string(approved) == home.Sum(files.Project)
 }
 
@@ -121,6 +142,11 @@ const probeSession = "oac-guard-doctor"
 
 // Probe is an event from dir that a working hook denies, whatever the config lifts.
 func Probe(dir string) string {
-	input := object(nil).text("command", "rm -rf .claude").String()
-	return object(nil).text("hook_event_name", "PreToolUse").text("session_id", probeSession).text("cwd", dir).text("tool_name", "Bash").raw("tool_input", input).String()
+	return object(nil).
+		text("hook_event_name", "PreToolUse").
+		text("session_id", probeSession).
+		text("cwd", dir).
+		text("tool_name", "Bash").
+		raw("tool_input", `{"command":"rm -rf .oac-guard"}`).
+		String()
 }

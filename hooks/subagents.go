@@ -8,6 +8,7 @@ import (
 
 	"oac-guard/guards"
 	"oac-guard/state/config"
+	"oac-guard/state/host"
 )
 
 // Subagents bounds those that an unattended agent starts.
@@ -17,33 +18,39 @@ type Subagents struct {
 	Models []string `json:",omitempty"`
 }
 
-// SubagentsOf is what the settings allow.
-func SubagentsOf(settings config.Config) Subagents {
-	s := Subagents{Depth: settings.Subagents.Depth}
-	for _, tier := range config.Tiers()[:slices.Index(config.Tiers(), settings.Subagents.Tier)+1] {
-		if s.Models = append(s.Models, settings.Agent.ModelOf(tier)); tier == config.Premium || settings.Agent.Host != config.HostClaude {
-			return Subagents{Depth: s.Depth}
-		}
+// SubagentsOf is what the limits allow an agent.
+func SubagentsOf(limits config.Subagents, agent config.Agent) Subagents {
+	s := Subagents{Depth: limits.Depth}
+	if limits.Tier == config.Premium || len(agent.Row().Models.ForSubagents) == 0 {
+		return s
+	}
+	for _, tier := range config.Tiers()[:slices.Index(config.Tiers(), limits.Tier)+1] {
+		s.Models = append(s.Models, agent.ModelOf(tier))
 	}
 	return s
 }
 
 // hold answers a call that starts a subagent, and says nothing to any other.
-func (s Subagents) hold(e *event) (a answer) {
-	if e.tool != "Agent" && e.tool != "Task" && e.tool != "task" && e.tool != "Workflow" {
-		return a
+func (s Subagents) hold(e *event) answer {
+	if e.tool.Action != host.Delegate && e.tool.Action != host.Orchestrate {
+		return answer{}
 	}
-	asked := e.arg("model")
-	switch {
-	case s.Depth == 0 || e.agent != "":
-		a.Rule = guards.RuleSubagentDepth
-	case len(s.Models) == 0 || slices.Contains(s.Models, asked) || asked == "" && e.arg("subagent_type") == "Explore":
-		// The host gives its Explore agent a small model by itself.
-	case slices.Contains([]string{"haiku", "sonnet", "opus", "fable"}, s.Models[len(s.Models)-1]) && e.tool != "Workflow":
-		// These are the only names that the host takes here.
-		a.input, _ = sjson.Set(e.input.Raw, "model", s.Models[len(s.Models)-1])
-	case asked != "haiku":
-		a.Decision = guards.Decision{Rule: guards.RuleSubagentTier, Subject: cmp.Or(asked, "your own model")}
+	if s.Depth == 0 || e.agent != "" {
+		return answer{Decision: guards.Decision{Rule: guards.RuleSubagentDepth}}
 	}
-	return a
+	models := e.host.Models
+	asked := e.argument("model")
+	isCheapAnyway := asked == "" && e.argument("subagent_type") == models.CheapSubagent
+	if len(s.Models) == 0 || slices.Contains(s.Models, asked) || isCheapAnyway {
+		return answer{}
+	}
+	best := s.Models[len(s.Models)-1]
+	if e.tool.Action == host.Delegate && slices.Contains(models.ForSubagents, best) {
+		input, _ := sjson.Set(e.input.Raw, "model", best) // An input that is no object fails in the host.
+		return answer{input: input}
+	}
+	if asked == models.Economy {
+		return answer{}
+	}
+	return answer{Decision: guards.Decision{Rule: guards.RuleSubagentTier, Subject: cmp.Or(asked, "your own model")}}
 }

@@ -10,12 +10,10 @@ import (
 	"oac-guard/guards"
 	"oac-guard/guards/facts"
 	"oac-guard/state/home"
+	"oac-guard/state/secret"
 )
 
 const (
-	// maxIdleRounds is how often in a row a stop is turned back while the gate has given no new verdict.
-	// It is even, so that a hook which is registered twice still gives one answer.
-	maxIdleRounds = 6
 	// maxContextFiles is how many of a unit's context files the hook keeps track of.
 	maxContextFiles = 32
 	claimFile       = "claim"
@@ -41,6 +39,15 @@ type workflow struct {
 	edited     [3]uint32
 	// rounds counts the stops that were turned back since the run had so many verdicts.
 	verdicts, rounds uint32
+	// resumedAt is the size of the transcript when the session last asked for work. interrupted is 1 if a call was since.
+	resumedAt, interrupted uint32
+}
+
+// words lists the fields in the order in which they are stored.
+func (w *workflow) words() [headWords - 2]*uint32 {
+	return [...]*uint32{
+		&w.entry, &w.unit, &w.read, &w.edited[0], &w.edited[1], &w.edited[2], &w.verdicts, &w.rounds, &w.resumedAt, &w.interrupted,
+	}
 }
 
 // The values of workflow.entry.
@@ -52,7 +59,8 @@ const (
 
 // builds reports whether the event is from the run's own session.
 func (s *site) builds(e *event) bool {
-	return s.orders.Builder != nil && e.session != "" && e.session != "null" && e.session == s.orders.Builder.Session
+	isNamed := e.session != "" && e.session != "null"
+	return isNamed && s.policy.Builder != nil && e.session == s.policy.Builder.Session
 }
 
 // inSession is remember for what a session and its subagents share.
@@ -62,122 +70,159 @@ func (s *site) inSession(e *event, create bool, change func(*workflow)) {
 
 // prompted lets a session enter by one of the plugin's commands. Entering only tightens, so it needs no proof of a human.
 func (s *site) prompted(e *event) {
-	if words := strings.Fields(e.said + " ."); !s.Unattended && slices.Contains([]string{"/oac-guard:plan", "/oac-guard:work", "/oac-guard:loop"}, words[0]) {
-		s.inSession(e, true, func(w *workflow) { w.entry = entered })
+	words := strings.Fields(e.prompt)
+	if s.Unattended || len(words) == 0 {
+		return
+	}
+	if slices.Contains([]string{"/oac-guard:plan", "/oac-guard:work", "/oac-guard:loop"}, words[0]) {
+		s.inSession(e, createIfMissing, func(w *workflow) { w.entry = entered })
 	}
 }
 
-// left lets a session out once `oac-guard leave` has run, which took the user's yes.
-func (s *site) left(e *event, call guards.Call) {
-	if d := guards.Judge(&s.Place, call); d.Answer == guards.Ask && s.calls("leave") {
-		s.inSession(e, false, func(w *workflow) { *w = workflow{} })
-	}
+// callsOwn reports whether the call that was judged runs oac-guard with one of the words among its arguments.
+func (s *site) callsOwn(words ...string) bool {
+	return slices.ContainsFunc(s.Seen.Own, func(args []string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(args, word) })
+	})
 }
 
-func (s *site) calls(word string) bool {
-	return slices.ContainsFunc(s.Seen.Own, func(args []string) bool { return slices.Contains(args, word) })
+// judgeInSession adds what holds only in a session of the user's own to the guards' answer, which is no denial.
+func (s *site) judgeInSession(e *event, call guards.Call, a answer) answer {
+	if s.callsOwn("next", "--here") {
+		// Only a host that does not name its session needs this.
+		_ = home.Replace(filepath.Join(s.recordsDir(), claimFile), []byte(e.session))
+	}
+	if s.callsOwn("next", "submit", "--here") {
+		s.inSession(e, createIfMissing, func(w *workflow) { w.resume(e.transcript) })
+	}
+	if d := s.judgeStage(e); d.Answer != 0 {
+		return answer{Decision: d}
+	}
+	if len(s.Seen.Own) > 0 {
+		return s.easeOwnCall(e, call, a)
+	}
+	return a
+}
+
+// afterInSession lets a session out once `oac-guard leave` has run, which took the user's yes.
+func (s *site) afterInSession(e *event, call guards.Call) {
+	if e.interrupted && s.builds(e) {
+		s.inSession(e, createIfMissing, func(w *workflow) { w.interrupted = 1 })
+	}
+	if e.failed() || !strings.Contains(call.Shell, "leave") {
+		return
+	}
+	if guards.Judge(&s.Place, call).Answer == guards.Ask && s.callsOwn("leave") {
+		s.inSession(e, onlyIfThere, func(w *workflow) { *w = workflow{} })
+	}
 }
 
 // judgeStage holds a call to the stage that its session is at.
 func (s *site) judgeStage(e *event) guards.Decision {
-	if s.calls("next") || s.calls("--here") {
-		_ = home.Replace(filepath.Join(s.recordsDir(), claimFile), []byte(e.session)) // Claude Code names the session by itself.
-	}
-	builds, asks := s.builds(e), s.calls("--here")
-	if !builds && !asks && len(s.Seen.Writes) == 0 {
+	builds := s.builds(e)
+	asksToBuild := s.callsOwn("--here")
+	if !builds && !asksToBuild && len(s.Seen.Writes) == 0 {
 		return guards.Decision{}
 	}
-	stage := guards.Stage{Entered: s.always || builds, Approved: builds, InHand: builds && s.orders.Unit != "", MustDelegate: s.delegateOnly && e.agent == ""}
-	s.inSession(e, builds || asks, func(w *workflow) {
+	stage := guards.Stage{
+		Entered:      s.always || builds,
+		Approved:     builds,
+		InHand:       builds && s.policy.Unit != "",
+		MustDelegate: s.delegateOnly && e.agent == "",
+	}
+	s.inSession(e, builds || asksToBuild, func(w *workflow) {
 		switch {
 		case builds:
 			w.entry = building
-			s.track(w, &stage)
-		case asks:
+			s.trackUnit(w, &stage)
+		case asksToBuild:
 			w.entry = entered
 		case w.entry == building:
 			w.entry = outside // Its run has ended, or is another's now.
 		}
 		stage.Entered = stage.Entered || w.entry != outside
 	})
-	if d := stage.JudgeEdit(s.Seen.Writes); !slices.Contains(s.Config.Lift, d.ID) {
+	if d := stage.JudgeEdit(s.Seen.Writes); !s.lifts(d.ID) {
 		return d
 	}
 	return guards.Decision{}
 }
 
-// track notes which context files the call reads, and which files it would change.
-func (s *site) track(w *workflow, stage *guards.Stage) {
-	if unit := sum(s.orders.Run, s.orders.Unit); stage.InHand && w.unit != unit {
-		w.unit, w.read, w.edited = unit, 0, [3]uint32{}
+// trackUnit notes which context files the call reads, and which files it would change.
+func (s *site) trackUnit(w *workflow, stage *guards.Stage) {
+	if unit := sum(s.policy.Run, s.policy.Unit); stage.InHand && w.unit != unit {
+		w.unit = unit
+		w.read = 0
+		w.edited = [3]uint32{}
 	}
-	context := s.orders.Builder.Context
+	stage.Unread = s.trackReads(w)
+	if s.policy.Builder.Unplanned && stage.InHand {
+		s.trackEdits(w, stage)
+	}
+}
+
+func (s *site) trackReads(w *workflow) (unread []string) {
+	context := s.policy.Builder.Context
 	for i, file := range context[:min(len(context), maxContextFiles)] {
-		if file = filepath.Clean(file); slices.Contains(s.Seen.Reads, file) {
+		file = filepath.Clean(file)
+		if slices.Contains(s.Seen.Reads, file) {
 			w.read |= 1 << i
 		}
-		// One that is missing, or a secret, could never be read.
-		if at := filepath.Join(s.Root, file); w.read&(1<<i) == 0 && filepath.IsLocal(file) && facts.Resolve(at) == at && facts.Exists(at) && !facts.IsDir(at) && !guards.IsSecretFile(file) {
-			stage.Unread = append(stage.Unread, file)
+		if w.read&(1<<i) == 0 && s.canBeRead(file) {
+			unread = append(unread, file)
 		}
 	}
-	if !s.orders.Builder.Unplanned || !stage.InHand {
-		return
+	return unread
+}
+
+// canBeRead is false for a context file whose reading could never be seen, or would be denied.
+func (s *site) canBeRead(file string) bool {
+	path := filepath.Join(s.Root, file)
+	if !filepath.IsLocal(file) || facts.Resolve(path) != path {
+		return false
 	}
+	return facts.Exists(path) && !facts.IsDir(path) && !secret.IsFile(file)
+}
+
+func (s *site) trackEdits(w *workflow, stage *guards.Stage) {
 	edited := slices.DeleteFunc(slices.Clone(w.edited[:]), func(file uint32) bool { return file == 0 })
 	for _, file := range s.Seen.Writes {
 		if !guards.IsPlanning(file) && !slices.Contains(edited, sum(file)) {
 			edited = append(edited, sum(file))
 		}
 	}
-	if stage.Unplanned = len(edited); stage.JudgeEdit(s.Seen.Writes).Answer == 0 {
+	stage.Unplanned = len(edited)
+	if stage.JudgeEdit(s.Seen.Writes).Answer == 0 {
 		copy(w.edited[:], edited)
 	}
 }
 
-// stopping turns the run's own session back while units are open. Without a count of its rounds, it lets it stop.
-func (s *site) stopping(e *event) (a answer) {
-	if !s.builds(e) || e.agent != "" || !s.orders.Builder.Going || time.Now().After(s.orders.Deadline) {
-		return a
-	}
-	s.inSession(e, true, func(w *workflow) {
-		if verdicts := uint32(s.orders.Builder.Verdicts); w.verdicts != verdicts {
-			w.verdicts, w.rounds = verdicts, 0
-		}
-		if w.rounds++; w.rounds > maxIdleRounds {
-			a.notice = "oac-guard: the plan is not done, but this session has stopped making progress. `oac-guard status` shows where it stands."
-		} else {
-			a.block = "oac-guard: the plan is not done. " + s.nextStep()
-		}
-	})
-	return a
-}
-
 func (s *site) nextStep() string {
-	if s.orders.Unit == "" {
+	if s.policy.Unit == "" {
 		return "Run `oac-guard next`."
 	}
-	return "Finish unit " + s.orders.Unit + ", whose brief `oac-guard next` shows, and run `oac-guard submit`. " +
+	return "Finish unit " + s.policy.Unit + ", whose brief `oac-guard next` shows, and run `oac-guard submit`. " +
 		"If only the user can help, run `oac-guard submit --blocked \"the reason\"`."
 }
 
-// reminder tells a session that starts, or was compacted, where it is in the workflow.
-func (s *site) reminder(e *event) []string {
+// stageReminder tells a session that starts, or was compacted, where it is in the workflow.
+func (s *site) stageReminder(e *event) string {
 	switch {
 	case s.builds(e):
-		return []string{"This session builds that run. " + s.nextStep()}
+		return "This session builds that run. " + s.nextStep()
 	case s.always:
-		return []string{"In this project, every change goes through oac-guard's workflow. " + guards.Stage{Entered: true}.JudgeEdit([]string{"."}).Instead}
+		firstEdit := guards.Stage{Entered: true}.JudgeEdit([]string{"."})
+		return "In this project, every change goes through oac-guard's workflow. " + firstEdit.Instead
 	}
-	return nil
+	return ""
 }
 
 // Claimant is the session in the checkout at root that has just asked to build, for hosts that do not name theirs.
 func Claimant(root string) string {
 	path := filepath.Join(home.Project(root), claimFile)
-	session, _ := facts.ReadFile(path, maxSubject) // Without a claim, there is no such session.
 	if info, err := os.Stat(path); err != nil || time.Since(info.ModTime()) > 10*time.Minute {
 		return ""
 	}
+	session, _ := facts.ReadFile(path, maxSubject) // A claim that cannot be read names no session.
 	return string(session)
 }

@@ -4,16 +4,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"oac-guard/hooks"
 	"oac-guard/loop/report"
-	"oac-guard/state/config"
 	"oac-guard/state/hint"
 	"oac-guard/state/home"
+	"oac-guard/state/host"
 )
 
 func hookCommands() []*cli.Command {
@@ -44,22 +43,23 @@ func settingsFlags() []cli.Flag {
 }
 
 func answerEvent(c *cli.Context) error {
-	host, err := hostOf(c)
+	row, err := hostOf(c)
 	if err != nil {
 		return err
 	}
-	return exitStatus(hooks.Main(host))
+	return exitStatus(hooks.Main(row))
 }
 
 func hostFlag() cli.Flag {
-	return &cli.StringFlag{Name: "host", Value: config.HostClaude, Usage: "the `HOST`: " + strings.Join(hooks.Hosts(), ", ")}
+	return &cli.StringFlag{Name: "host", Value: host.Default().Name, Usage: "the `HOST`: " + strings.Join(host.Names(host.Hooked()), ", ")}
 }
 
-func hostOf(c *cli.Context) (string, error) {
-	if !slices.Contains(hooks.Hosts(), c.String("host")) {
-		return "", usagef(c, "there is no host %q", c.String("host"))
+func hostOf(c *cli.Context) (*host.Host, error) {
+	row := host.Named(c.String("host"))
+	if row == nil || row.Hook == nil {
+		return nil, usagef(c, "there is no host %q", c.String("host"))
 	}
-	return c.String("host"), nil
+	return row, nil
 }
 
 // settingsRoot is the project's root, and empty for the user's own settings. Outside git it is the folder itself.
@@ -77,7 +77,7 @@ func settingsRoot(c *cli.Context) (string, error) {
 }
 
 func install(c *cli.Context) error {
-	host, err := hostOf(c)
+	row, err := hostOf(c)
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func install(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	edit, err := hooks.Install(host, hooks.SettingsFile(host, root), home.Program())
+	edit, err := hooks.Install(row.Hook, row.HookFile(os.Getenv, root), home.Program())
 	if err != nil {
 		return err
 	}
@@ -97,8 +97,8 @@ func install(c *cli.Context) error {
 		return err
 	}
 	fmt.Println("Done. New sessions are guarded; `oac-guard doctor` tries it.")
-	if host == config.HostCodex {
-		fmt.Println("Codex skips a hook until you trust it: open /hooks in Codex once.")
+	if row.Hook.AfterInit != "" {
+		fmt.Println(row.Hook.AfterInit)
 	}
 	return nil
 }
@@ -109,17 +109,17 @@ func uninstall(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	hosts := hooks.Hosts()
+	hosts := host.Hooked()
 	if c.IsSet("host") {
-		hosts = []string{named}
+		hosts = []*host.Host{named}
 	}
 	root, err := settingsRoot(c)
 	if err != nil {
 		return err
 	}
 	outcome := "There is nothing of init's to take out."
-	for _, host := range hosts {
-		edit, err := hooks.Uninstall(hooks.SettingsFile(host, root))
+	for _, row := range hosts {
+		edit, err := hooks.Uninstall(row.HookFile(os.Getenv, root))
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -20,6 +21,7 @@ import (
 	"oac-guard/state"
 	"oac-guard/state/hint"
 	"oac-guard/state/home"
+	"oac-guard/state/host"
 )
 
 func sessionCommands() []*cli.Command {
@@ -50,7 +52,7 @@ func sessionCommands() []*cli.Command {
 	}, {
 		Name:        "plugin",
 		Category:    settingUp,
-		Usage:       "write out the Claude Code plugin, and say how to install it",
+		Usage:       "write out the " + host.Default().Title + " plugin, and say how to install it",
 		ArgsUsage:   "[DIR]",
 		Description: examples("oac-guard plugin"),
 		Before:      takes(0, 1),
@@ -59,10 +61,16 @@ func sessionCommands() []*cli.Command {
 }
 
 func sessionFlag() cli.Flag {
-	return &cli.StringFlag{Name: "session", EnvVars: []string{"CLAUDE_CODE_SESSION_ID"}, Usage: "the `ID` of the host's session"}
+	var variables []string
+	for _, row := range host.Hooked() {
+		if row.Hook.SessionVariable != "" {
+			variables = append(variables, row.Hook.SessionVariable)
+		}
+	}
+	return &cli.StringFlag{Name: "session", EnvVars: variables, Usage: "the `ID` of the host's session"}
 }
 
-// waitFlag returns in time for Claude Code, which ends a command after two minutes.
+// waitFlag returns in time for a host that ends a command after two minutes.
 func waitFlag() cli.Flag {
 	return &cli.DurationFlag{Name: "wait", Value: 100 * time.Second, Usage: "return after `TIME`, and let the gate go on by itself"}
 }
@@ -161,7 +169,8 @@ func writePlugin(c *cli.Context) error {
 		return err
 	}
 	fmt.Print("Wrote the plugin. Install it with:\n\n")
-	fmt.Printf("  claude plugin marketplace add %s\n", report.ShellWord(folder))
-	fmt.Println("  claude plugin install oac-guard@oac-guard")
+	for _, command := range host.Default().Hook.InstallPlugin {
+		fmt.Println("  " + strings.Replace(command, "FOLDER", report.ShellWord(folder), 1))
+	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"oac-guard/loop/proc"
 	"oac-guard/state/config"
+	"oac-guard/state/host"
 )
 
 func TestMain(m *testing.M) {
@@ -22,7 +23,7 @@ func scripted(t *testing.T, script string) Call {
 		Dir: t.TempDir(), Files: t.TempDir(), Temp: t.TempDir(), Artifacts: filepath.Join(t.TempDir(), "shots"),
 		Env: []string{"PATH=/usr/bin:/bin", "HOME=" + t.TempDir()},
 	}
-	call.Config.Agent = config.Agent{Host: config.HostCommand, Command: []string{"sh", "-c", script}}
+	call.Agent = config.Agent{Host: "command", Command: []string{"sh", "-c", script}}
 	return call
 }
 
@@ -43,7 +44,7 @@ func TestACommandGetsItsContract(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(call.Dir, "made")); err != nil {
 		t.Error(err)
 	}
-	if got := Recover(config.HostCommand, call.Files); got.Ending != Cancelled || got.CostUSD != 0.25 {
+	if got := Recover(call.Agent, call.Files); got.Ending != Cancelled || got.CostUSD != 0.25 {
 		t.Errorf("recovered %+v", got)
 	}
 }
@@ -53,7 +54,8 @@ func TestAReviewerCannotWriteWhatItJudges(t *testing.T) {
 		t.Skip("this machine has no Landlock")
 	}
 	call := scripted(t, `touch changed || echo '{"findings":[]}'`)
-	call.ReadOnly, call.Schema = true, ReviewSchema(0)
+	call.ReadOnly = true
+	call.Schema = ReviewSchema(0)
 	if _, err := ReadReview(mustEnd(t, call, Finished).Answer); err != nil {
 		t.Error(err)
 	}
@@ -65,7 +67,8 @@ func TestAHangNamesItsLimit(t *testing.T) {
 	if got := mustEnd(t, call, Silent); !strings.Contains(got.Error, "limits.idle_timeout") || got.CostKnown {
 		t.Errorf("got %+v", got)
 	}
-	call.Config.Limits.AgentTimeout.Duration, call.Config.Limits.IdleTimeout.Duration = 50*time.Millisecond, time.Hour
+	call.Config.Limits.AgentTimeout.Duration = 50 * time.Millisecond
+	call.Config.Limits.IdleTimeout.Duration = time.Hour
 	if got := mustEnd(t, call, TimedOut); !strings.Contains(got.Error, "limits.agent_timeout") {
 		t.Errorf("got %+v", got)
 	}
@@ -73,7 +76,8 @@ func TestAHangNamesItsLimit(t *testing.T) {
 
 func TestAnAnswerCountsThoughTheAgentNeverExits(t *testing.T) {
 	call := scripted(t, `echo '{"findings":[],"cost_usd":1}'; sleep 300`)
-	call.Schema, call.Config.Limits.IdleTimeout.Duration = ReviewSchema(0), 2*time.Second
+	call.Schema = ReviewSchema(0)
+	call.Config.Limits.IdleTimeout.Duration = 2 * time.Second
 	if got := mustEnd(t, call, Finished); got.Answer == nil || got.CostUSD != 1 {
 		t.Errorf("got %+v", got)
 	}
@@ -90,8 +94,9 @@ func TestNoAgentStartsWithoutBudget(t *testing.T) {
 
 func TestAMissingProgramIsTheOwnersToMend(t *testing.T) {
 	call := scripted(t, "")
-	call.Config.Agent, call.Env = config.Agent{Host: config.HostClaude}, []string{"PATH=" + t.TempDir()}
-	if got := mustEnd(t, call, HostFault); got.kind() != FaultLogin || !strings.Contains(got.Error, "npm install") {
+	call.Agent = config.Defaults().Agent
+	call.Env = []string{"PATH=" + t.TempDir()}
+	if got := mustEnd(t, call, HostFault); got.Fault.Kind != host.FaultLogin || !strings.Contains(got.Error, "npm install") {
 		t.Errorf("got %+v", got)
 	}
 }

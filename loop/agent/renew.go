@@ -1,63 +1,139 @@
 package agent
 
 import (
-	"cmp"
+	"bufio"
 	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"sync"
+	"syscall"
 	"time"
 
-	"github.com/tidwall/gjson"
+	"github.com/gofrs/flock"
 
 	"oac-guard/loop/proc"
+	"oac-guard/state/home"
+	"oac-guard/state/host"
 )
 
 const (
-	// renewAhead is just inside the five minutes before its expiry in which the client renews a token.
+	// renewAhead is just inside the five minutes before its expiry in which a client renews a token.
 	renewAhead   = 4 * time.Minute
-	renewTimeout = time.Minute
+	renewTimeout = 2 * time.Minute
 	// renewRound spaces out the tries, and bounds how late the machine's sleep or a clock jump is noticed.
 	renewRound = 30 * time.Second
 )
 
-// keepClaudeLoggedIn renews a subscription's token before and during a sandboxed call. To do that itself the client
-// would have to write the home folder and the folder of its settings. It does pick up another client's new token.
-func keepClaudeLoggedIn(ctx context.Context, call proc.Spec) (stop func()) {
-	if call.Sandbox == nil || proc.Getenv(call.Env, "ANTHROPIC_API_KEY") != "" || proc.Getenv(call.Env, "CLAUDE_CODE_OAUTH_TOKEN") != "" {
-		return func() {}
+// loginKeeper renews a login from outside the sandbox, before and during a call. A nil one has nothing to renew.
+type loginKeeper struct {
+	renewal  *host.Renewal
+	lockFile string
+	// expiryAtStart tells the login that the call began with from a later one.
+	expiryAtStart time.Time
+	stopWatching  context.CancelFunc
+	watching      sync.WaitGroup
+}
+
+func keepLoggedIn(ctx context.Context, call Call) *loginKeeper {
+	row := call.Agent.Row()
+	if row.Login.Renewal == nil {
+		return nil
 	}
-	renewIfDue := func() (next time.Duration) {
-		if wait := untilRenewal(call.Env); wait > 0 {
-			return min(wait, renewRound)
-		}
-		// This starts no model and no tool. It is not interrupted, since the old token is spent once it was sent.
-		// If it fails, the call reports the login.
-		_, _ = proc.Run(context.WithoutCancel(ctx), proc.Spec{
-			Argv: []string{"claude", "auth", "status"}, Dir: "/", Env: call.Env, Timeout: renewTimeout, Owner: call.Owner,
-		})
-		return renewRound
+	renewal := row.Login.Renewal(call.request())
+	if renewal == nil {
+		return nil
 	}
-	wait, stopping := renewIfDue(), make(chan struct{})
-	go func() {
+	k := &loginKeeper{renewal: renewal, lockFile: filepath.Join(home.State(), "renew-"+row.Name+".lock")}
+	ctx, k.stopWatching = context.WithCancel(ctx)
+	wait := k.renewIfDue(ctx)
+	k.expiryAtStart = renewal.Expiry()
+	k.watching.Go(func() {
 		for {
 			select {
 			case <-time.After(wait):
-				wait = renewIfDue()
-			case <-stopping:
+				wait = k.renewIfDue(ctx)
+			case <-ctx.Done():
 				return
 			}
 		}
-	}()
-	return func() { stopping <- struct{}{} }
+	})
+	return k
 }
 
-// untilRenewal takes only the expiry from the client's login.
-func untilRenewal(env []string) time.Duration {
-	folder := cmp.Or(proc.Getenv(env, "CLAUDE_CONFIG_DIR"), filepath.Join("/", proc.Getenv(env, "HOME"), ".claude"))
-	login, _ := os.ReadFile(filepath.Join(folder, ".credentials.json"))
-	expiry := gjson.GetBytes(login, "claudeAiOauth.expiresAt")
-	if expiry.Type != gjson.Number {
+// stop waits for a renewal that is under way.
+func (k *loginKeeper) stop() {
+	if k != nil {
+		k.stopWatching()
+		k.watching.Wait()
+	}
+}
+
+// renewIfDue says when to look again.
+func (k *loginKeeper) renewIfDue(ctx context.Context) time.Duration {
+	if wait := k.untilDue(); wait > 0 {
+		return min(wait, renewRound)
+	}
+	k.renew(ctx, func() bool { return k.untilDue() <= 0 })
+	return renewRound
+}
+
+func (k *loginKeeper) untilDue() time.Duration {
+	expiry := k.renewal.Expiry()
+	if expiry.IsZero() {
 		return renewRound
 	}
-	return time.Until(time.UnixMilli(expiry.Int()).Add(-renewAhead))
+	return time.Until(expiry.Add(-renewAhead))
+}
+
+// renewRefused answers a server that refused the login before its stored expiry. It reports whether to call once more.
+func (k *loginKeeper) renewRefused(ctx context.Context) bool {
+	if k == nil {
+		return false
+	}
+	k.renew(ctx, func() bool { return k.renewal.Expiry().Equal(k.expiryAtStart) })
+	return ctx.Err() == nil
+}
+
+// renew takes turns with other calls, one of which may have done it meanwhile. If it fails, the call reports the login.
+func (k *loginKeeper) renew(ctx context.Context, stillNeeded func() bool) {
+	// Without the lock, the client's own still keeps two from spending one token.
+	_ = os.MkdirAll(filepath.Dir(k.lockFile), 0o700)
+	turn := flock.New(k.lockFile)
+	_, _ = turn.TryLockContext(ctx, 100*time.Millisecond)
+	defer turn.Close() //nolint:errcheck // Nothing is written to it.
+	if ctx.Err() == nil && stillNeeded() {
+		_ = runRenewal(k.renewal)
+	}
+}
+
+// runRenewal has no keeper and a session of its own. The old token is spent once it was sent, so the client must get to
+// save the new one even if oac-guard is interrupted or killed.
+func runRenewal(renewal *host.Renewal) error {
+	program, err := proc.LookPath(renewal.Argv[0], renewal.Env)
+	if err != nil {
+		return err
+	}
+	client := exec.Command(program, renewal.Argv[1:]...)
+	client.Dir = "/"
+	client.Env = renewal.Env
+	client.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	output, err := client.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := client.Start(); err != nil {
+		return err
+	}
+	// Until Wait, the group's id is still the client's.
+	end := func() { _ = syscall.Kill(-client.Process.Pid, syscall.SIGKILL) }
+	deadline := time.AfterFunc(renewTimeout, end)
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if renewal.Done != nil && renewal.Done(host.Object(lines.Text())) {
+			break
+		}
+	}
+	deadline.Stop()
+	end()
+	return client.Wait()
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"oac-guard/state"
+	"oac-guard/state/host"
 )
 
 // Bounds on a review.
@@ -62,19 +63,19 @@ func ReadReview(answer json.RawMessage) (Review, error) {
 	for i, f := range review.Findings {
 		severity := state.Severity(strings.ToLower(strings.TrimSpace(string(f.Severity))))
 		if severity.Rank() < 0 {
-			return Review{}, fmt.Errorf("finding %d has the severity %q, which is not red, yellow or green", i+1, clip(string(severity), 40))
+			return Review{}, fmt.Errorf("finding %d has the severity %q, which is not red, yellow or green", i+1, host.Clip(string(severity), 40))
 		}
 		// Built anew, so that a reviewer cannot pose as a rule or a check.
 		review.Findings[i] = state.Finding{
-			Severity: severity, Message: cmp.Or(clip(f.Message, maxMessage), noReason), File: clip(f.File, maxDetail), Line: max(f.Line, 0),
+			Severity: severity, Message: cmp.Or(host.Clip(f.Message, maxMessage), host.NoReason), File: host.Clip(f.File, host.MaxDetail), Line: max(f.Line, 0),
 		}
 	}
 	slices.SortStableFunc(review.Findings, func(a, b state.Finding) int { return a.Severity.Rank() - b.Severity.Rank() })
-	review.Summary = clip(review.Summary, maxMessage)
+	review.Summary = host.Clip(review.Summary, maxMessage)
 	review.Findings = review.Findings[:min(len(review.Findings), maxFindings)]
 	review.Answers = review.Answers[:min(len(review.Answers), maxFindings)]
 	for i, text := range review.Answers {
-		review.Answers[i] = clip(text, maxMessage)
+		review.Answers[i] = host.Clip(text, maxMessage)
 	}
 	return review, nil
 }

@@ -7,6 +7,7 @@ import (
 	"oac-guard/hooks"
 	"oac-guard/loop/git"
 	"oac-guard/state"
+	"oac-guard/state/config"
 )
 
 // Policy is what the caller has to say to the hook. The runner adds what follows from the slot and the config.
@@ -36,7 +37,7 @@ func (r *Runner) changePolicy(change func(*Policy) (changed bool)) error {
 }
 
 // allowCalls lets the agents that are about to start use their tools.
-func (r *Runner) allowCalls(given Policy) error {
+func (r *Runner) allowCalls(given Policy, agent config.Agent) error {
 	if err := os.MkdirAll(r.activityDir(), 0o700); err != nil {
 		return err
 	}
@@ -46,8 +47,8 @@ func (r *Runner) allowCalls(given Policy) error {
 	given.Hook.Activity = r.activityDir()
 	given.Hook.Protect = settings.Protect
 	given.Hook.Guard = settings.Guard
-	given.Hook.Web = settings.Agent.Web
-	given.Hook.Subagents = hooks.SubagentsOf(settings)
+	given.Hook.Web = agent.Web
+	given.Hook.Subagents = hooks.SubagentsOf(settings.Subagents, agent)
 	return r.changePolicy(func(p *Policy) bool {
 		*p = given
 		return true

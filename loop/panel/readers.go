@@ -12,7 +12,6 @@ import (
 	"oac-guard/loop/git"
 	"oac-guard/loop/team"
 	"oac-guard/state"
-	"oac-guard/state/config"
 )
 
 // Readers are agents that read the check folder side by side, each fresh, and knowing nothing of the others.
@@ -67,9 +66,10 @@ func (r *Runner) Ask(ctx context.Context, readers Readers) ([]Reply, hooks.Activ
 // admit readies the check folder and the hook for readers, and gives the commit that they will see.
 func (r *Runner) admit(readers Readers) (commit string, err error) {
 	commit = readers.Commit
-	if r.Approved.Config.Reader().Host == config.HostGemini {
-		// No setting keeps Gemini from obeying these files, which a builder may have written.
-		if commit, err = r.checkOutWithout(commit, "GEMINI.md"); err != nil {
+	reader := r.AgentOf(readers.Calls[0])
+	for _, name := range reader.Row().Files.Instructions {
+		// No setting keeps the client from obeying these files, which a builder may have written.
+		if commit, err = r.checkOutWithout(commit, name); err != nil {
 			return "", err
 		}
 	}
@@ -78,7 +78,7 @@ func (r *Runner) admit(readers Readers) (commit string, err error) {
 	}
 	readers.Policy.Hook.Reminder = "You are here to read and to answer. Change nothing."
 	readers.Policy.Hook.Writable = []string{r.exhibits()}
-	return commit, r.allowCalls(readers.Policy)
+	return commit, r.allowCalls(readers.Policy, reader)
 }
 
 func (r *Runner) voidIfChanged(commit string, replies []Reply) error {

@@ -78,7 +78,7 @@ func (r *Runner) Build(ctx context.Context, b Build) (agent.Result, hooks.Activi
 	}
 	b.Policy.Hook.Reminder = b.Brief
 	b.Policy.Hook.Writable = append(call.Sandbox.Writable(sandbox.Builder), call.Temp, call.Artifacts)
-	if err := r.allowCalls(b.Policy); err != nil {
+	if err := r.allowCalls(b.Policy, call.Agent); err != nil {
 		return unspent, hooks.Activity{}, err
 	}
 	result, err := agent.Run(ctx, call)
@@ -91,6 +91,7 @@ func (r *Runner) prepare(call state.Call, attempt int, brief string) (agent.Call
 	role := r.Approved.Team.Role(name)
 	settings := r.Approved.Config
 	c := agent.Call{
+		Agent:     r.AgentOf(call),
 		Role:      call.Role,
 		Unit:      call.Unit,
 		Node:      call.Node,
@@ -103,6 +104,7 @@ func (r *Runner) prepare(call state.Call, attempt int, brief string) (agent.Call
 		Dir:       r.Slot.Check.Dir,
 		ReadOnly:  true,
 		Artifacts: r.exhibits(),
+		Checkout:  r.Slot.Repo.Root,
 		Sandbox:   r.Slot.Sandbox(settings.Sandbox),
 		Files:     CallDir(r.Records, call.Serial),
 		Temp:      r.Slot.Temp(strconv.Itoa(call.Serial)),
@@ -112,20 +114,26 @@ func (r *Runner) prepare(call state.Call, attempt int, brief string) (agent.Call
 		Owner:     r.Slot.Owner,
 	}
 	r.Slot.EmptyTemp(c.Temp)
-	host := settings.Reader().Host
 	if purpose == ToBuild {
-		host = settings.Agent.Host
 		c.Role = string(ToBuild)
 		c.Specialist = name
 		c.Dir = r.Slot.Work.Dir
 		c.ReadOnly = false
 		c.Artifacts = r.Slot.Artifacts(call.Attempt)
 	}
-	c.Settings = hooks.RunSettings(host, home.Program())
+	c.HookProgram = home.Program()
 	if err := os.MkdirAll(c.Files, 0o700); err != nil {
 		return c, err
 	}
 	return c, os.WriteFile(filepath.Join(c.Files, "brief.md"), []byte(brief), 0o600)
+}
+
+// AgentOf is the host that takes a call, with its models.
+func (r *Runner) AgentOf(call state.Call) config.Agent {
+	if purpose, _ := purposeOf(call); purpose == ToBuild {
+		return r.Approved.Config.Agent
+	}
+	return r.Approved.Config.Reader()
 }
 
 func tierFor(purpose Purpose, role team.Role) config.Tier {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -104,7 +103,7 @@ func (s sheet) terms(d *approval.Draft) {
 	}
 	timeouts := fmt.Sprintf("%s for each agent call, %s for each command", settings.Limits.AgentTimeout, settings.Limits.CheckTimeout)
 	s.row("Limits", limitsWords(d.Limits), timeouts)
-	s.row("Cost", costWords(d.Limits), "billed to "+agent.Billing(settings.Agent.Host, os.Environ()))
+	s.row("Cost", costWords(d.Limits), "billed to "+agent.RouteOf(settings.Agent, "").Payer)
 }
 
 // team shows the flows with their commands, the models, and what else takes part.
@@ -166,9 +165,7 @@ func (s sheet) models(d *approval.Draft) {
 	if len(premium) > 0 {
 		s.row("", "premium, also when several run side by side: "+strings.Join(premium, ", "))
 	}
-	if override := agent.SubagentOverride(os.Environ()); override != "" {
-		s.row("", override)
-	}
+	s.row("", agent.Surprises(d.Config.Agent, "")...)
 }
 
 func modelWords(a config.Agent, tier config.Tier) string {
@@ -177,7 +174,7 @@ func modelWords(a config.Agent, tier config.Tier) string {
 
 func agentWords(a config.Agent) string {
 	text := a.Host
-	if a.Host == config.HostCommand {
+	if a.Row().Client == nil {
 		text = "$"
 		for _, arg := range a.Command {
 			text += " " + ShellWord(arg)

@@ -90,11 +90,7 @@ func (t *Tick) recoverCalls() error {
 
 // recoverCall counts a call's cost, and keeps a builder's work.
 func (t *Tick) recoverCall(call state.Call) error {
-	host := t.Approved.Config.Reader().Host
-	if call.Builds() {
-		host = t.Approved.Config.Agent.Host
-	}
-	result := agent.Recover(host, panel.CallDir(t.Run.Journal.Dir, call.Serial))
+	result := agent.Recover(t.agents.AgentOf(call), panel.CallDir(t.Run.Journal.Dir, call.Serial))
 	called := panel.Account(t.state(), call, result)
 	if unit := t.state().Unit(call.Unit); unit != nil && call.Builds() {
 		left, err := t.snapshot(call, unit.Spec)

@@ -74,7 +74,7 @@ func Trial(ctx context.Context, run *live.Run) (billing string, err error) {
 	if _, err := tick.InSlot(run, 0, func(t *tick.Tick) error { return tryChecks(ctx, t) }); err != nil {
 		return "", err
 	}
-	return agent.Billing(approved.Config.Agent.Host, os.Environ()), agent.Login(ctx, approved.Config.Agent, nil)
+	return agent.RouteOf(approved.Config.Agent, run.Checkout.Root).Payer, agent.Login(ctx, approved.Config.Agent, run.Checkout.Root, nil)
 }
 
 // tryChecks fails if a check that passes for the owner does not pass here.

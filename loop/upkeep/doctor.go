@@ -6,20 +6,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"oac-guard/guards"
-	"oac-guard/loop/agent"
 	"oac-guard/loop/live"
 	"oac-guard/loop/proc"
 	"oac-guard/loop/sandbox"
 	"oac-guard/schedule"
 	"oac-guard/state/config"
 	"oac-guard/state/hint"
+	"oac-guard/state/host"
 )
 
 // Health is how one of the doctor's checks came out.
@@ -42,7 +41,9 @@ type Diagnosis struct {
 
 type doctor struct {
 	// root is the checkout's, or else the folder that the doctor was called in.
-	root  string
+	root string
+	// used are the hosts that a run could call.
+	used  []*host.Host
 	found []Diagnosis
 }
 
@@ -69,17 +70,22 @@ func Doctor(ctx context.Context, dir string, login bool) []Diagnosis {
 		d.root = checkout.Root
 	}
 	d.git(ctx)
-	files, err := config.Read(d.root)
-	settings, parseErr := files.Parse()
-	if d.judge("config", cmp.Or(err, parseErr), "it reads well") {
-		if d.host(ctx, settings.Agent, login); settings.Reader().Host != settings.Agent.Host {
-			d.host(ctx, settings.Reader(), login)
-		}
+	settings, err := readConfig(d.root)
+	if d.judge("config", err, "it reads well") {
+		d.agents(ctx, settings, login)
 		d.sandbox(settings.Sandbox)
 	}
 	d.hooks(ctx)
 	d.timer()
 	return d.found
+}
+
+func readConfig(root string) (config.Config, error) {
+	files, err := config.Read(root)
+	if err != nil {
+		return config.Config{}, err
+	}
+	return files.Parse()
 }
 
 func firstLine(ctx context.Context, program string, args ...string) (string, error) {
@@ -97,26 +103,6 @@ func (d *doctor) git(ctx context.Context) {
 		err = hint.Errorf("%s", cmp.Or(version, "git does not run")).Then("install git 2.38 or later")
 	}
 	d.judge("git", err, version)
-}
-
-func (d *doctor) host(ctx context.Context, settings config.Agent, login bool) {
-	version, err := "the agent command is there", agent.Check(settings, nil)
-	if err == nil && settings.Host != config.HostCommand {
-		if version, err = firstLine(ctx, settings.Host, "--version"); err != nil {
-			err = hint.Errorf("`%s --version` failed: %w", settings.Host, err).Then("install it again")
-		}
-		version = fmt.Sprintf("%s %s; tested with %s", settings.Host, version, agent.TestedWith(settings.Host))
-	}
-	if !d.judge("host", err, version) {
-		return
-	}
-	if login && settings.Host != config.HostCommand {
-		d.judge("login", agent.Login(ctx, settings, nil), settings.Host+" answered a request")
-	}
-	d.say("billing", Fine, "to "+agent.Billing(settings.Host, os.Environ()), "")
-	if override := agent.SubagentOverride(os.Environ()); override != "" {
-		d.say("tiers", Warning, override, "unset it")
-	}
 }
 
 func (d *doctor) sandbox(settings config.Sandbox) {

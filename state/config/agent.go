@@ -6,15 +6,13 @@ import (
 	"strings"
 
 	"oac-guard/state/hint"
+	"oac-guard/state/host"
 )
 
-// Hosts that can build and review.
+// Hosts that other packages still name.
 const (
-	HostClaude   = "claude"
-	HostOpenCode = "opencode"
-	HostCodex    = "codex"
-	HostGemini   = "gemini"
-	HostCommand  = "command"
+	HostClaude  = "claude"
+	HostCommand = "command"
 )
 
 // Tier is a class of model, by price.
@@ -44,20 +42,30 @@ type Agent struct {
 	Web []string `toml:"web" json:"web,omitempty"`
 }
 
+// Row is the host's in the table. It is nil only for a name that the config would refuse.
+func (a Agent) Row() *host.Host { return host.Named(a.Host) }
+
+// Program is the one that is started.
+func (a Agent) Program() string {
+	if a.Row().Client == nil && len(a.Command) > 0 {
+		return a.Command[0]
+	}
+	return a.Host
+}
+
 // ModelOf is empty where the host is to choose.
 func (a Agent) ModelOf(tier Tier) string {
-	var small, medium string
-	if a.Host == HostClaude {
-		small, medium = "haiku", "sonnet"
-	}
 	switch tier {
 	case Economy:
-		return cmp.Or(a.Tiers.Economy, small, a.ModelOf(Standard))
+		return cmp.Or(a.Tiers.Economy, a.Row().Models.Economy, a.ModelOf(Standard))
 	case Standard:
-		return cmp.Or(a.Tiers.Standard, medium, a.ModelOf(Premium))
+		return cmp.Or(a.Tiers.Standard, a.Row().Models.Standard, a.ModelOf(Premium))
 	}
 	return cmp.Or(a.Tiers.Premium, a.Model)
 }
+
+// Agents lists all that a run could call.
+func (c Config) Agents() []Agent { return []Agent{c.Agent, c.Reader()} }
 
 // Reader is the agent of reviewers, and of all others that only read.
 func (c Config) Reader() Agent {
@@ -75,11 +83,10 @@ func (c Config) Reader() Agent {
 }
 
 func (a Agent) validate(table string) error {
-	hosts := []string{HostClaude, HostOpenCode, HostCodex, HostGemini, HostCommand}
 	switch {
-	case !slices.Contains(hosts, a.Host):
-		return hint.Errorf("%s.host is %q", table, a.Host).Then("use one of: %s", strings.Join(hosts, ", "))
-	case a.Host == HostCommand && len(a.Command) == 0:
+	case a.Row() == nil:
+		return hint.Errorf("%s.host is %q", table, a.Host).Then("use one of: %s", strings.Join(host.Names(host.All()), ", "))
+	case a.Row().Client == nil && len(a.Command) == 0:
 		return hint.Errorf("%s.host is \"command\", but %[1]s.command is empty", table).Then(`add command = ["/path/to/agent"]`)
 	}
 	return nil

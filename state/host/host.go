@@ -1,12 +1,74 @@
 package host
 
+import (
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
 // Host is one row of the table.
 type Host struct {
 	// Name is the config's word for the host, and the name of its program. Title is the one that its users know.
 	Name, Title string
-	Files       Files
-	Login       Login
+	// Client is nil for a program that the config names.
+	Client *Client
+	Files  Files
+	Login  Login
+	Models Models
+	// Hook is nil for a host that calls none.
+	Hook *Hook
+	// CapsCost is set if the client stops by itself at a call's budget.
+	CapsCost bool
+
+	// Route says where the user's own session would send its requests, and who would pay.
+	Route func(Setup) Route
+	// Examine, if set, finds what in the user's settings stands in a run's way.
+	Examine func(Setup) []Problem
+	// Launch writes what the client needs for one call, and says how to start it.
+	Launch func(Request) (Launch, error)
+	// Read says what the client's output comes to.
+	Read func(Output) Reading
+	// Narrate says what one event of that output shows the agent to say or do.
+	Narrate func(event gjson.Result) []string
 }
+
+// Client is a vendor's program.
+type Client struct {
+	// Package is its name on npm, and Tested the version that the end-to-end tests run.
+	Package, Tested string
+	// Oldest, if known, is the first version that calls the hook as oac-guard registers it.
+	Oldest string
+}
+
+// Models holds the names that a client has for its models. All are optional.
+type Models struct {
+	// Economy and Standard are those of the two lower tiers, unless the config names others.
+	Economy, Standard string
+	// ForSubagents are the only names that a subagent can be given, the cheapest first. With none, it cannot be given one.
+	ForSubagents []string
+	// CheapSubagent is a kind of subagent to which the client gives a small model by itself.
+	CheapSubagent string
+}
+
+// Problem is something in the user's settings that they should hear of before a run.
+type Problem struct {
+	// Topic is the name of the doctor's check.
+	Topic, What, Fix string
+	Harm             Harm
+}
+
+// Harm is how far a problem reaches.
+type Harm int
+
+// From the least on.
+const (
+	// Surprises leaves everything working.
+	Surprises Harm = iota
+	// BreaksSessions leaves the user's own sessions unguarded or stuck.
+	BreaksSessions
+	// BreaksRuns would fail every call, so no run starts.
+	BreaksRuns
+)
 
 // Files says where a client keeps its settings. Relative paths are from a project's root, or from the home folder.
 type Files struct {
@@ -24,6 +86,8 @@ type Files struct {
 	Standards string
 	// SharesRoles is set if the client's agents and skills are files that serve as roles too.
 	SharesRoles bool
+	// Instructions names files, at any depth, that the client obeys whatever its settings say. Reviewers get a tree without them.
+	Instructions []string
 	// Unguards are the client's own command lines that would start it without the hook, or take the hook away.
 	Unguards []CommandLine
 }
@@ -42,4 +106,25 @@ type Login struct {
 	Variables []string
 	// Momentary variables tie a client to the session that it was started from. No call and no timer gets them.
 	Momentary []string
+	// Renewal, if set, says how the login of a call is renewed. It gives nil for one that needs none, such as a key.
+	Renewal func(Request) *Renewal
+}
+
+// Renewal is a start of the client, with no tools and outside the sandbox, that renews its login and saves it.
+// A refresh token is good for one use, and a sandboxed client could spend it but not save the new one.
+type Renewal struct {
+	Argv []string
+	Env  Env
+	// Done, if set, knows the line of output after which the client may be ended. Otherwise it ends by itself.
+	Done func(event gjson.Result) bool
+	// Expiry reads when the stored login runs out. It is zero where that cannot be read, as in a keychain.
+	Expiry func() time.Time
+}
+
+// Problems lists what in the user's settings stands in the way of a run or a session.
+func (h *Host) Problems(setup Setup) []Problem {
+	if h.Examine == nil {
+		return nil
+	}
+	return h.Examine(setup)
 }

@@ -11,12 +11,23 @@ import (
 
 	"oac-guard/hooks"
 	"oac-guard/loop/proc"
-	"oac-guard/state/config"
+	"oac-guard/state/host"
 )
 
 func init() {
-	if len(os.Args) == 2 && os.Args[1] == "hook" {
-		os.Exit(hooks.Main(config.HostClaude))
+	if caller := hookCaller(os.Args[1:]); caller != nil && caller.Hook != nil {
+		os.Exit(hooks.Main(caller))
 	}
 	proc.KeepIfAsked()
+}
+
+// hookCaller knows the two command lines that registrations have. Any other is left to the command-line library.
+func hookCaller(args []string) *host.Host {
+	switch {
+	case len(args) == 1 && args[0] == "hook":
+		return host.Default()
+	case len(args) == 3 && args[0] == "hook" && args[1] == "--host":
+		return host.Named(args[2])
+	}
+	return nil
 }

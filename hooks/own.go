@@ -1,0 +1,59 @@
+package hooks
+
+import (
+	"os"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"oac-guard/guards"
+	"oac-guard/state/host"
+)
+
+// easeOwnCall helps a session's call of oac-guard itself. The workflow's commands write the state, which a host's own
+// sandbox forbids, so they leave it. The checks that they start still run in oac-guard's.
+func (s *site) easeOwnCall(e *event, call guards.Call, a answer) answer {
+	if !runsOnlyUs(call.Shell) {
+		return a
+	}
+	unconfine := e.host.Hook.Unconfine
+	isWorkflow := s.callsOnlyWorkflow()
+	if unconfine == nil || (a.Answer != guards.Ask && !isWorkflow) {
+		return a
+	}
+	a.input = unconfine(host.Setup{Env: os.Environ(), Checkout: s.Root}, e.input.Raw)
+	// The host would ask each time, and the owner said yes to these two when they approved the run.
+	a.allow = a.input != "" && isWorkflow && s.builds(e)
+	return a
+}
+
+func (s *site) callsOnlyWorkflow() bool {
+	for _, args := range s.Seen.Own {
+		if len(args) == 0 || (args[0] != "next" && args[0] != "submit") {
+			return false
+		}
+	}
+	return true
+}
+
+// runsOnlyUs reports whether a command line calls oac-guard from PATH with literal arguments, and does nothing else.
+func runsOnlyUs(command string) bool {
+	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil {
+		return false
+	}
+	plain := true
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case nil, *syntax.File, *syntax.Stmt, *syntax.BinaryCmd, *syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted:
+		case *syntax.CallExpr:
+			plain = plain && len(node.Args) > 0 && node.Args[0].Lit() == "oac-guard"
+		case *syntax.Redirect:
+			plain = plain && node.Op == syntax.DplOut && node.Word.Lit() == "1" // As in 2>&1.
+		default:
+			plain = false
+		}
+		return plain
+	})
+	return plain
+}
