@@ -124,6 +124,13 @@ func Now() time.Time {
 	return time.Now().In(zone)
 }
 
+// Zone names the machine's time zone, such as "Europe/Oslo", or is empty.
+func Zone() string {
+	target, _ := os.Readlink("/etc/localtime") // A copy has no name.
+	_, name, _ := strings.Cut(target, "zoneinfo/")
+	return name
+}
+
 // eitherDay reports whether both day fields are restricted, so that a date need only match one of them.
 func (c Calendar) eitherDay() bool { return !c.day.all() && !c.weekday.all() }
 

@@ -160,7 +160,7 @@ func vixieHolds(t *rapid.T, field string, low, high, value int) bool {
 func TestCrontabAgreesWithRobfig(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		c, _, firings := drawCalendar(t)
-		fields := strings.Fields(c.cronFields())
+		fields := strings.Fields(c.CronFields())
 		agrees(t, c, firings, func(at time.Time) bool { return vixieFires(t, fields, at) })
 	})
 }
@@ -217,8 +217,8 @@ func TestSpellings(t *testing.T) {
 		"0 0 29 feb *":       "0 0 29 2 *",
 		"*/90 22-23,0 * * *": "0 22-23,0 * * *",
 	} {
-		if c, err := ParseCron(expression); err != nil || c.cronFields() != want {
-			t.Errorf("%q: got %q, %v; want %q", expression, c.cronFields(), err, want)
+		if c, err := ParseCron(expression); err != nil || c.CronFields() != want {
+			t.Errorf("%q: got %q, %v; want %q", expression, c.CronFields(), err, want)
 		}
 	}
 }
@@ -261,7 +261,7 @@ func FuzzParseCron(f *testing.F) {
 		if err != nil {
 			return
 		}
-		fields := c.cronFields()
+		fields := c.CronFields()
 		again, err := ParseCron(fields)
 		if err != nil || strings.Trim(fields, "0123456789*,-/ ") != "" || !slices.Equal(again.calendarEvents(), c.calendarEvents()) {
 			t.Fatalf("%q became %q: %v", expression, fields, err)

@@ -50,7 +50,7 @@ func renderCron(e Entry, c Calendar) ([]File, error) {
 		return nil, hint.Errorf("the crontab line would be %d bytes long, and cron takes %d", len(command), maxCronCommand).
 			Then("use shorter paths, or --with systemd")
 	}
-	return []File{{"crontab", c.cronFields() + " " + command + "\n"}}, nil
+	return []File{{"crontab", c.CronFields() + " " + command + "\n"}}, nil
 }
 
 // cronWord quotes a word for cron and then the shell. Cron ends the command at a bare %, and only some
@@ -62,8 +62,8 @@ func cronWord(word string) string {
 	return "'" + strings.NewReplacer(`'`, `'"'"'`, `%`, `'\%'`, `\`, `\''`).Replace(word) + "'"
 }
 
-// cronFields keeps the owner's spelling of each field where every cron reads it as we do.
-func (c Calendar) cronFields() string {
+// CronFields keeps the owner's spelling of each field where every cron reads it as we do.
+func (c Calendar) CronFields() string {
 	fields := []string{c.minute.portable(), c.hour.portable(), c.cronDay(c.day), c.month.portable(), c.cronDay(c.weekday)}
 	return strings.Join(fields, " ")
 }

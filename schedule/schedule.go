@@ -60,7 +60,7 @@ func Named(name string) (Scheduler, error) {
 			return s, nil
 		}
 	}
-	return Scheduler{}, hint.Errorf("there is no scheduler %q", name).Then("use cron, systemd or launchd")
+	return Scheduler{}, hint.Errorf("there is no scheduler %q", name).Then("use cron, systemd or launchd, or with --print kubernetes or github")
 }
 
 // Pick is the first scheduler that works here without a caveat, or else the first that works at all.

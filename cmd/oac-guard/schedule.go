@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"oac-guard/schedule/server"
+
 	"github.com/urfave/cli/v2"
 
 	"oac-guard/loop/live"
@@ -19,11 +21,12 @@ import (
 const firingTime = "Mon 15:04"
 
 func scheduleCommands() []*cli.Command {
+	imageFlag := &cli.StringFlag{Name: "image", Usage: "for kubernetes and github: the `IMAGE` with oac-guard and your tools"}
 	subcommands := []*cli.Command{{
 		Name:        "install",
 		Usage:       "add a timer for the live run; it removes itself when the run ends",
 		Description: examples(`oac-guard schedule install --cron "0 22-23,0-6 * * *"`),
-		Flags:       append(timerFlags(), yesFlag(), switchFlag("print", "only show the entry")),
+		Flags:       append(timerFlags(), yesFlag(), switchFlag("print", "only show the entry"), imageFlag),
 		Before:      takes(0, 0), Action: withRun(installTimer),
 	}, {
 		Name:        "show",
@@ -52,7 +55,8 @@ func scheduleCommands() []*cli.Command {
 
 func timerFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "with", Usage: "use this `SCHEDULER`: cron, systemd or launchd", DefaultText: "one that works"},
+		&cli.StringFlag{Name: "with", DefaultText: "one that works",
+			Usage: "use this `SCHEDULER`: cron, systemd or launchd; to print, also kubernetes or github"},
 		&cli.StringFlag{Name: "cron", Value: schedule.DefaultCron, Usage: "fire at the times of this five-field `EXPR`"},
 		switchFlag("one-per-firing", "make exactly one tick each time"),
 		&cli.StringSliceFlag{Name: "env",
@@ -86,6 +90,9 @@ func chooseScheduler(c *cli.Context) (schedule.Scheduler, error) {
 }
 
 func installTimer(c *cli.Context, run *live.Run) error {
+	if engine, isElsewhere := server.Named(c.String("with")); isElsewhere {
+		return printServerEntry(c, run, engine)
+	}
 	scheduler, calendar, err := schedulerOf(c)
 	if err != nil {
 		return err
