@@ -2,7 +2,6 @@ package loop
 
 import (
 	"errors"
-	"time"
 
 	"oac-guard/hooks"
 	"oac-guard/loop/approval"
@@ -53,7 +52,7 @@ func redraft(r *live.Run, old *approval.Approved) (*approval.Draft, error) {
 	if old != nil {
 		choices = old.Choices
 	}
-	draft, err := approval.NewDraft(r.Checkout.Root, r.State().Plan, source, choices, time.Now())
+	draft, err := approval.NewDraft(r.Checkout.Root, r.State().Plan, source, choices)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"oac-guard/loop/agent"
 	"oac-guard/loop/approval"
@@ -49,18 +48,39 @@ func draftOf(checkout home.Checkout, r Request) (*approval.Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	draft, err := approval.NewDraft(checkout.Root, path, source, r.Choices, time.Now())
+	draft, err := approval.NewDraft(checkout.Root, path, source, r.Choices)
 	if err != nil {
 		return nil, err
 	}
 	if path != "" && r.Choices.Only == "" {
-		draft.LeaveOut(mergedUnits(checkout, path), doneBefore)
+		leaveOutMerged(checkout, draft)
 	}
 	if draft.ToRun() == 0 {
 		return nil, hint.Errorf("%s has no open unit: all %d are ticked, optional, or merged from an earlier run", source.Name, len(draft.Units)).
 			Then("untick one, or name one with --only")
 	}
 	return draft, nil
+}
+
+// leaveOutMerged keeps the work that the checkout already has from being built again.
+func leaveOutMerged(checkout home.Checkout, draft *approval.Draft) {
+	titles := make([]string, len(draft.Units))
+	for i, unit := range draft.Units {
+		titles[i] = unit.Title
+	}
+	merged := map[string][]live.MergedUnit{}
+	for _, unit := range live.MergedUnits(checkout, draft.Path, titles) {
+		merged[unit.Title] = append(merged[unit.Title], unit)
+	}
+	draft.LeaveOutMerged(func(title string, hasBox bool) bool {
+		// Units that share a title are matched in their order.
+		same := merged[title]
+		if len(same) == 0 {
+			return false
+		}
+		merged[title] = same[1:]
+		return !hasBox || !same[0].Marked
+	})
 }
 
 // placeInRepository finds where the run would start, its branch, and which of the checkout's files it would see.

@@ -225,6 +225,14 @@ func (r *Run) Settled() bool {
 	return !slices.ContainsFunc(r.Units, func(u Unit) bool { return !u.Status.Settled() })
 }
 
+// PlanIsDone is Settled, with no unit left out but optional ones.
+func (r *Run) PlanIsDone() bool {
+	return !slices.ContainsFunc(r.Units, func(u Unit) bool {
+		isOptional := u.Status == Skipped && u.History().Why == LeftOutOptional
+		return !u.IsFinished() && u.Status != Done && !isOptional
+	})
+}
+
 // Attempt finds an open attempt by its serial number, or gives nil.
 func (r *Run) Attempt(serial int) *Attempt {
 	return r.openWhere(func(a *Attempt) bool { return a.Serial == serial })

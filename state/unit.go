@@ -172,3 +172,21 @@ func (p Past) Cause() (cause Finding, found bool) {
 	}
 	return reds[0], true
 }
+
+// Why a unit is left out from the start.
+const (
+	LeftOutOptional  = "optional"
+	LeftOutNotPicked = "not picked by --only"
+	LeftOutMerged    = "merged from an earlier run"
+)
+
+// IsFinished reports whether the unit's work was done, by this run or by an earlier one, and not just said to be in the plan.
+func (u *Unit) IsFinished() bool {
+	switch u.Status {
+	case Done:
+		return u.Proof != ByPlan
+	case Skipped:
+		return u.History().Why == LeftOutMerged
+	}
+	return u.Status == Forced
+}

@@ -29,10 +29,14 @@ func interruptible(c *cli.Context) (context.Context, context.CancelFunc) {
 
 // withProgress shows the run's events while work goes on, and on a terminal a live line.
 func withProgress(c *cli.Context, run *live.Run, work func(context.Context) error) error {
+	return printProgress(c, os.Stdout, run, work)
+}
+
+func printProgress(c *cli.Context, out *os.File, run *live.Run, work func(context.Context) error) error {
 	signalled, stop := interruptible(c)
 	defer stop()
 	ctx, done := context.WithCancel(signalled)
-	progress := &report.Progress{Out: os.Stdout, Style: report.StyleOf(os.Stdout)}
+	progress := &report.Progress{Out: out, Style: report.StyleOf(out)}
 	var printers sync.WaitGroup
 	// The work must not wait for a terminal that does not read, as after Ctrl-S or behind a dead SSH link.
 	backlog := make(chan []report.Entry, maxBacklog)

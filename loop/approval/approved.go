@@ -39,6 +39,8 @@ type Approved struct {
 	Plan plan.Plan `json:"plan"`
 	// PlanFiles are relative to the checkout, in the order of the source's files. A plan outside it has none.
 	PlanFiles []string `json:"plan_files,omitempty"`
+	// FiledPlanFiles are the same files where the plan asks to be moved once it is done, if it does.
+	FiledPlanFiles []string `json:"filed_plan_files,omitempty"`
 	// Source names the stored bytes of the plan.
 	Source string `json:"source"`
 
@@ -78,6 +80,14 @@ func (t *Approved) Setup(dir string) []string {
 // Flow is the graph that the unit moves through.
 func (t *Approved) Flow(unit plan.Unit) *flow.Flow {
 	return t.Team.Flows[cmp.Or(unit.Flow, flow.Standard)]
+}
+
+// Filed is where one of PlanFiles is to be once the plan is done.
+func (t *Approved) Filed(file int) string {
+	if len(t.FiledPlanFiles) == 0 {
+		return t.PlanFiles[file]
+	}
+	return t.FiledPlanFiles[file]
 }
 
 // planFiles lists the source's files from the root of the checkout. path is the plan's, as the run knows it.

@@ -27,7 +27,7 @@ const (
 // maxTitle keeps the state small. Briefs have the unit's whole text.
 const maxTitle = 160
 
-// Draft is terms that await approval, with the plan that they were read from.
+// Draft is what awaits approval, with the plan that it was read from.
 type Draft struct {
 	Approved
 	// Path is the plan's, as state.Origin has it.
@@ -52,8 +52,8 @@ type Proposal struct {
 }
 
 // NewDraft reads the config in the checkout at root, and the plan in source.
-func NewDraft(root, path string, source plan.Source, choices Choices, now time.Time) (*Draft, error) {
-	d := &Draft{Path: path, Source: source, Approved: Approved{Version: journal.Version, Choices: choices, PlanFiles: planFiles(path, source)}}
+func NewDraft(root, path string, source plan.Source, choices Choices) (*Draft, error) {
+	d := &Draft{Path: path, Source: source, Approved: Approved{Version: journal.Version, Choices: choices}}
 	var err error
 	if d.Files, err = config.Read(root); err != nil {
 		return nil, err
@@ -77,21 +77,30 @@ func NewDraft(root, path string, source plan.Source, choices Choices, now time.T
 	}
 	d.Pages = standards.Find(root)
 	d.Approved.Plan = *d.Plan
-	d.Approved.Plan.Units, d.Approved.Plan.Notes = nil, nil
+	d.Approved.Plan.Units = nil
+	d.Approved.Plan.Notes = nil
+	d.PlanFiles = planFiles(path, source)
+	if filed := d.Plan.FiledAt(path); filed != "" {
+		d.FiledPlanFiles = planFiles(filed, source)
+	}
 	if err := d.pickUnits(); err != nil {
 		return nil, err
 	}
+	d.setLimits()
+	return d, nil
+}
+
+func (d *Draft) setLimits() {
 	limits, units := d.Config.Limits, max(d.ToRun(), 1)
 	d.Limits = state.Limits{
 		Attempts:  limits.Attempts,
 		Ticks:     *cmp.Or(limits.Ticks, new(units*ticksPerUnit)),
 		BudgetUSD: *cmp.Or(limits.BudgetUSD, new(float64(units*dollarsPerUnit))),
-		Deadline:  now.Add(limits.Deadline.Duration).UTC(),
+		Deadline:  time.Now().Add(limits.Deadline.Duration).UTC(),
 		Jobs:      d.Config.Jobs,
 		KeepGoing: d.Config.KeepGoing,
 		Uncapped:  d.Config.Agent.Host != config.HostClaude || d.Config.Reader().Host != config.HostClaude,
 	}
-	return d, nil
 }
 
 func (d *Draft) pickUnits() (err error) {
@@ -103,31 +112,31 @@ func (d *Draft) pickUnits() (err error) {
 	}
 	d.Units = make([]state.Planned, len(d.Plan.Units))
 	for i, u := range d.Plan.Units {
-		d.Units[i] = state.Planned{MarkedDone: u.Done, Spec: state.Spec{
+		// oac-guard does the plan's own housekeeping at the end, so that needs no agent.
+		needsNoWork := u.Done || u.Kind == plan.KindHousekeeping
+		d.Units[i] = state.Planned{MarkedDone: needsNoWork, Spec: state.Spec{
 			ID: u.ID, Title: Title(u.Title), After: u.After, Touch: u.Touch, Ordered: u.Ordered, Manual: len(u.Manual) > 0,
 		}}
 		switch {
-		case u.Done || picked[u.ID]:
+		case needsNoWork || picked[u.ID]:
 		case picked != nil:
-			d.Units[i].LeftOut = "not picked by --only"
+			d.Units[i].LeftOut = state.LeftOutNotPicked
 		case u.Optional:
-			d.Units[i].LeftOut = "optional"
+			d.Units[i].LeftOut = state.LeftOutOptional
 		}
 	}
 	return nil
 }
 
-// LeaveOut keeps from running each of the units that the plan has no mark for.
-func (d *Draft) LeaveOut(units []state.Spec, why string) {
-	titles := map[string]string{}
-	for _, unit := range units {
-		titles[unit.ID] = unit.Title
-	}
-	for i, unit := range d.Units {
-		if title, listed := titles[unit.ID]; listed && title == unit.Title && !unit.MarkedDone && d.Plan.Dialect == "opc" && !strings.Contains(d.Plan.Units[i].Text, "[ ]") {
-			d.Units[i].LeftOut = why
+// LeaveOutMerged keeps from running the units that the checkout has from an earlier run, as isMerged finds them.
+func (d *Draft) LeaveOutMerged(isMerged func(title string, hasBox bool) bool) {
+	for i := range d.Units {
+		planned := &d.Units[i]
+		if isMerged(planned.Title, !d.Plan.Units[i].Unmarked) && !planned.MarkedDone {
+			planned.LeftOut = state.LeftOutMerged
 		}
 	}
+	d.setLimits()
 }
 
 // Installed reports whether a program is on PATH.

@@ -13,16 +13,16 @@ import (
 	"oac-guard/state/plan"
 )
 
-// readChanges reads the diff, after putting back the boxes that the agent ticked in the plan.
+// readChanges reads the diff, after undoing what the agent did of the plan's housekeeping.
 func (e *exam) readChanges(context.Context) error {
 	if err := e.readDiff(); err != nil {
 		return err
 	}
-	ticked, err := e.tickedPlanFiles()
-	if err != nil || len(ticked) == 0 {
+	chores, err := e.planChores()
+	if err != nil || len(chores) == 0 {
 		return err
 	}
-	e.work.Commit, err = e.restored(ticked)
+	e.work.Commit, err = e.restored(chores)
 	if err != nil {
 		return err
 	}
@@ -76,13 +76,18 @@ func (e *exam) lister(commit string) evidence.Lister {
 	}
 }
 
-// tickedPlanFiles lists the plan's files that differ only in done marks, from the base or from what was approved.
-func (e *exam) tickedPlanFiles() ([]string, error) {
+// planChores lists the paths where the agent did the plan's housekeeping, which is oac-guard's to do at the end:
+// it set done marks, or moved the plan to where that asks to be filed.
+func (e *exam) planChores() ([]string, error) {
+	files := e.gate.Approved.PlanFiles
 	var paths []string
 	for _, c := range e.changes {
-		i := slices.Index(e.gate.Approved.PlanFiles, c.Path)
+		i := slices.Index(files, c.Path)
+		if filed := slices.Index(e.gate.Approved.FiledPlanFiles, c.Path); filed >= 0 {
+			i = filed
+		}
 		changesMode := c.OldPath != "" && c.OldMode != c.Mode
-		if i < 0 || c.Renames() || changesMode {
+		if i < 0 || changesMode || (c.Renames() && c.OldPath != files[i]) {
 			continue
 		}
 		approved, err := e.subject.ApprovedPlan()
@@ -91,7 +96,7 @@ func (e *exam) tickedPlanFiles() ([]string, error) {
 		}
 		sameAsBase := c.Old != nil && plan.SameButMarks(c.Old, c.New)
 		if sameAsBase || plan.SameButMarks(approved.Files[i].Data, c.New) {
-			paths = append(paths, c.Path)
+			paths = append(paths, c.Path, files[i])
 		}
 	}
 	return paths, nil

@@ -1,10 +1,8 @@
 package live
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/gofrs/flock"
 
@@ -55,18 +53,4 @@ func (r *Run) Publish(repo *git.Repo) error {
 	note := state.Notef(state.RuleBranchBehind, "%s could not follow the run, as %s; all proven work is at %s, which `oac-guard merge` uses",
 		run.Branch, behind, git.RunRef(run.ID, "tip"))
 	return r.Record(Events(state.Event{Noted: &note}))
-}
-
-// CommitMessage is that of a unit's commit.
-func CommitMessage(run *state.Run, unit state.Spec) string {
-	const maxSubject = 72
-	subject, body := unit.Title, ""
-	if letters := []rune(subject); len(letters) > maxSubject {
-		subject = strings.TrimSpace(string(letters[:maxSubject-1])) + "…"
-		body = unit.Title + "\n\n"
-	}
-	if subject == "" {
-		subject = unit.ID
-	}
-	return fmt.Sprintf("%s\n\n%sOac-Unit: %s\nOac-Run: %s\n", subject, body, unit.ID, run.ID)
 }

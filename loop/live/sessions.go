@@ -67,6 +67,9 @@ func (r *Run) Retire() error {
 	if err := r.removeSessionPolicy(); err != nil {
 		return err
 	}
+	if err := r.saveFinished(); err != nil {
+		return err
+	}
 	if schedule.Has(r.Journal.Dir) {
 		return schedule.Withdraw(r.Journal.Dir)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -93,11 +92,10 @@ func (t *Tick) mergeRequest() (merge.Request, error) {
 	if len(t.Approved.PlanFiles) == 0 {
 		return request, nil
 	}
-	filed := t.Approved.Plan.FiledAt(run.Plan)
-	for _, path := range t.Approved.PlanFiles {
+	for i, path := range t.Approved.PlanFiles {
 		file := merge.PlanFile{Path: path}
-		if filed != "" {
-			file.Filed = filepath.Join(filed, strings.TrimPrefix(path, run.Plan))
+		if filed := t.Approved.Filed(i); filed != path {
+			file.Filed = filed
 		}
 		request.Plan.Files = append(request.Plan.Files, file)
 	}
