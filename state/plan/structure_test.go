@@ -31,6 +31,12 @@ var structures = []struct{ name, text, units, note string }{
 		name: "steps among numbered chapters", units: "1=Add 2=Wire",
 		text: "# P\n## 1. Overview\n" + prose + "## 2. Roadmap\n### Step 1: Add\nx\n### Step 2: Wire\ny\n## 3. Risks\n" + prose,
 	},
+	{
+		name: "the steps in a document's last chapter", units: "1=Add 2=Wire",
+		text: "# P\n## 1. Routes\n" + prose + "## 2. Types\n" + prose + "## 3. Implementation steps\n1. Add\n2. Wire\n",
+	},
+	{name: "numbers and nothing else", text: "# P\n## 1. Routes\nx\n## 2. Types\ny\n", units: "1=Routes 2=Types", note: "little but their numbers"},
+	{name: "questions are no work", text: "## Tasks\n- [ ] Add\n## Open questions\n- [ ] Why?\n", units: "1=Add", note: "Why?"},
 	{name: "options are not steps", text: "# P\n## Option 1: Cache\nx\n## Option 2: Index\ny\n", units: "1=P", note: "one unit"},
 	{name: "versions are no series", text: "# P\n## Node 18\nx\n## Node 22\ny\n", units: "1=P", note: "one unit"},
 	{name: "only prose", text: "# Speed\n\n" + prose, units: "1=Speed", note: "one unit"},

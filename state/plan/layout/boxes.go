@@ -33,7 +33,7 @@ func (p *Page) boxReading(start, end int) *reading {
 		r.units = append(r.units, unit)
 		size := p.size(unit.Start, unit.End)
 		switch role := p.RoleAt[i]; {
-		case role == Work || (r.hasIDs && unit.ID != ""):
+		case role == Work || role == Order || (r.hasIDs && unit.ID != ""):
 			inWork += size
 		case role.isAside():
 			aside += size
@@ -45,7 +45,7 @@ func (p *Page) boxReading(start, end int) *reading {
 		return nil
 	}
 	p.weighBoxes(r, inWork, aside)
-	p.dropClosingChecks(r)
+	p.dropAsides(r)
 	return r
 }
 
@@ -79,25 +79,33 @@ func (p *Page) isAfterthought(r *reading) bool {
 		return false
 	}
 	return slices.ContainsFunc(p.Sections, func(s *Section) bool {
-		if s.work != s || s.End > r.units[0].Start || p.size(s.Start, s.End) < r.size {
-			return false
-		}
-		_, exact := roleOf(s.Title)
-		return exact
+		return s.work == s && s.isExact && s.End <= r.units[0].Start && p.size(s.Start, s.End) >= r.size
 	})
 }
 
-// dropClosingChecks leaves a list such as "Verification" to the reviewers, unless it has ids or orders a change.
-func (p *Page) dropClosingChecks(r *reading) {
+// dropAsides leaves a list such as "Verification" to the reviewers, unless it has ids or orders a change.
+// Beside a list that is surely the work, so it does with "Files" and "Notes".
+func (p *Page) dropAsides(r *reading) {
 	holdsWork := map[*Section]bool{}
 	for _, unit := range r.units {
-		if p.RoleAt[unit.Start] == Checking && (unit.ID != "" || infer.OrdersChange(unit.Title)) {
+		role := p.RoleAt[unit.Start]
+		if role >= Files && (unit.ID != "" || (role != Files && infer.OrdersChange(unit.Title))) {
 			holdsWork[p.SectionAt[unit.Start]] = true
 		}
 	}
-	isCheck := func(unit Unit) bool { return p.RoleAt[unit.Start] == Checking && !holdsWork[p.SectionAt[unit.Start]] }
-	if slices.ContainsFunc(r.units, func(unit Unit) bool { return !isCheck(unit) }) {
-		r.units = slices.DeleteFunc(r.units, isCheck)
+	isAside := func(unit Unit) bool {
+		section := p.SectionAt[unit.Start]
+		switch role := p.RoleAt[unit.Start]; {
+		case holdsWork[section]:
+			return false
+		case role == Files || role == Background:
+			return r.weight > sign && section.namer().isExact
+		default:
+			return role == Checking
+		}
+	}
+	if slices.ContainsFunc(r.units, func(unit Unit) bool { return !isAside(unit) }) {
+		r.units = slices.DeleteFunc(r.units, isAside)
 	}
 }
 

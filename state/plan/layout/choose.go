@@ -101,7 +101,11 @@ func (p *Page) isFiner(inner, outer *reading) bool {
 		return 5*inner.size >= 2*p.bodySize(outer)
 	}
 	// Chapters with no sign of being work, one of which holds "Step 1" and "Step 2".
-	return outer.weight == 1 && inner.weight > 1 && len(holders) == 1 && inner.isNamed(p)
+	if outer.weight > 1 || inner.weight == 1 || len(holders) > 1 || !inner.isNamed(p) {
+		return false
+	}
+	chapter := outer.unitAt(inner.units[len(inner.units)/2].Start)
+	return inner.word >= namesWork || (chapter >= 0 && p.RoleAt[outer.units[chapter].Start] == Work)
 }
 
 // isNamed reports whether a series or the heading right above it says that it is the work.
@@ -109,12 +113,11 @@ func (r *reading) isNamed(p *Page) bool {
 	if r.form == headingForm && r.word >= namesWork {
 		return true
 	}
-	work := p.holder(r.units[0].Start).work
-	if work == nil {
-		return false
+	holder := p.holder(r.units[0].Start)
+	if r.form == boxForm {
+		return holder.work != nil
 	}
-	_, exact := roleOf(work.Title)
-	return exact || r.form == boxForm
+	return holder.Role == Work && holder.isExact
 }
 
 // bodySize counts the bytes of a reading's units, without headings, first lines and criteria.
@@ -140,12 +143,22 @@ func (p *Page) doubtsAbout(chosen *reading, others []*reading) (doubts []Doubt) 
 	if chosen.outer != nil {
 		doubts = append(doubts, p.emptyGroups(chosen)...)
 	}
+	if chosen.dialect == Numbered && !p.isSurelyWork(chosen) {
+		const format = "little but their numbers says that %s are steps; if they are not, `oac-guard plan split` divides the file"
+		doubts = append(doubts, p.doubt(chosen.units[0].Start, format, chosen.describe(p)))
+	}
 	const longDocument = 1500
 	total := p.size(0, len(p.Lines))
 	if chosen.weight <= sign && total > longDocument && chosen.size > 0 && 5*chosen.size < total {
 		doubts = append(doubts, p.doubt(chosen.units[0].Start, "the units hold only %d%% of the text", 100*chosen.size/total))
 	}
 	return doubts
+}
+
+func (p *Page) isSurelyWork(r *reading) bool {
+	first := r.units[0].Start
+	isLabelled := p.RoleAt[first] == Work && p.SectionAt[first].Role != Work
+	return r.word >= namesWork || r.isNamed(p) || isLabelled || r.ordersChanges()
 }
 
 // competes reports whether a reader could take another reading for the units.

@@ -29,7 +29,7 @@ func (p *Page) nativeReading() *reading {
 	if len(r.units) == 0 {
 		return nil
 	}
-	if typed == 0 && !p.standsOut(r, r.size) {
+	if typed == 0 && !p.standsOut(r) {
 		r.weight = 0
 	}
 	return r

@@ -13,8 +13,18 @@ type Section struct {
 	Parent     *Section
 	// work is the nearest section, this one included, whose own heading says that it holds the work.
 	work *Section
+	// isExact is set if the heading says nothing but its role.
+	isExact bool
 	// isChapter is set for a heading whose number only gives its place in the document.
 	isChapter bool
+}
+
+// namer is the outermost of the sections around this one that have its role.
+func (s *Section) namer() *Section {
+	for s.Parent != nil && s.Parent.Role == s.Role {
+		s = s.Parent
+	}
+	return s
 }
 
 // Page is a document with its sections.
@@ -85,29 +95,36 @@ func (p *Page) enter(parent *Section, i int) *Section {
 		p.Title = heading.Text
 	}
 	p.Sections = append(p.Sections, section)
-	own := p.ownRole(i, isTitle)
-	// "Steps" under "Verification" are still checks.
-	if own == NoRole || (parent.Role >= Tests && own < parent.Role) {
+	own, exact := p.ownRole(i, isTitle)
+	// "Steps" under "Verification" are still checks, and "What works" under "Current state" is still background.
+	isOutranked := own < parent.Role && (parent.Role >= Tests || (parent.Role == Background && !exact))
+	if own == NoRole || isOutranked {
 		return section
 	}
 	section.Role = own
+	section.isExact = exact
 	if own == Work {
 		section.work = section
 	}
 	return section
 }
 
-func (p *Page) ownRole(i int, isTitle bool) Role {
+func (p *Page) ownRole(i int, isTitle bool) (role Role, exact bool) {
+	const shortTitle = 3
 	m := p.marks[i]
 	if m != nil && m.word >= namesWork && !isTitle {
-		return Work
+		return Work, true
 	}
-	role, exact := roleOf(p.Lines[i].Text)
+	role, exact = roleOf(p.Lines[i].Text)
+	if exact {
+		return role, true
+	}
 	// A title such as "Fix the tests", or a step such as "3. Risk scoring", only happens to have the word.
-	if !exact && (isTitle || (m != nil && role == Background)) {
-		return NoRole
+	isStep := m != nil && role <= Background && (role != Work || len(wordsOf(m.title)) > shortTitle)
+	if isTitle || isStep {
+		return NoRole, false
 	}
-	return role
+	return role, false
 }
 
 // Label follows a line such as "Acceptance criteria:" for as long as its list lasts.

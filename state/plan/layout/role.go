@@ -6,6 +6,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"oac-guard/state/plan/infer"
 )
 
 // Role is what a heading says of the text below it. Where a heading has the words of two, the later role wins.
@@ -15,6 +17,7 @@ type Role uint8
 const (
 	NoRole     Role = iota
 	Work            // "Implementation steps"
+	Order           // "Implementation order", which tells the work again in short
 	Files           // "Files to modify"
 	Background      // "Context", "Risks"
 	Tests           // "Tests", which are to be written
@@ -83,28 +86,36 @@ func isUnspaced(r rune) bool {
 	return r >= 0x2e80 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
 }
 
-// roleOf gives a heading's role. exact is set if the heading says nothing else, as "Risks" does and "Risk scoring" does not.
+// roleOf gives a heading's role. exact is set if the heading says nothing else, as "Risks and decisions" does and
+// "Risk scoring" does not.
 func roleOf(heading string) (role Role, exact bool) {
 	const longestPhrase, shortHeading = 4, 5
+	v := words()
 	parts := wordsOf(heading)
 	opening := 0
-	for opening < len(parts)-1 && words().qualifiers[parts[opening]] {
+	for opening < len(parts)-1 && v.qualifiers[parts[opening]] {
 		opening++
 	}
+	// known counts the words, from the first on, that are all in the vocabulary.
+	known := 0
 	for from := range min(len(parts), shortHeading) {
+		if from == known && v.qualifiers[parts[from]] {
+			known++
+		}
 		for to := from + 1; to <= min(len(parts), from+longestPhrase); to++ {
-			entry := words().lookUp(strings.Join(parts[from:to], " "))
-			counts := from <= opening || (!entry.opens && len(parts) <= shortHeading)
-			if counts && entry.role != NoRole && entry.role >= role {
-				role = entry.role
-				exact = from <= opening && to == len(parts)
+			entry := v.lookUp(strings.Join(parts[from:to], " "))
+			if entry.role != NoRole && from <= known {
+				known = max(known, to)
+			}
+			if from <= opening || (!entry.opens && len(parts) <= shortHeading) {
+				role = max(role, entry.role)
 			}
 		}
 	}
 	if role == NoRole && strings.ContainsFunc(heading, isUnspaced) {
 		return unspacedRole(strings.Join(parts, ""))
 	}
-	return role, exact
+	return role, role != NoRole && known == len(parts)
 }
 
 func (v *vocabulary) lookUp(text string) phrase {
@@ -119,15 +130,15 @@ func unspacedRole(heading string) (role Role, exact bool) {
 	if utf8.RuneCountInString(heading) > shortHeading {
 		return NoRole, false
 	}
+	rest := heading
 	for _, entry := range words().unspaced {
 		at := strings.Index(heading, entry.text)
-		counts := at == 0 || (at > 0 && !entry.opens)
-		if counts && entry.role >= role {
-			role = entry.role
-			exact = heading == entry.text
+		if at == 0 || (at > 0 && !entry.opens) {
+			role = max(role, entry.role)
+			rest = strings.Replace(rest, entry.text, "", 1)
 		}
 	}
-	return role, exact
+	return role, rest == ""
 }
 
 // wordsOf gives a heading's words in lower case, without numbers, code and a closing remark in brackets.
@@ -170,5 +181,5 @@ func NamesChecks(title string) bool {
 		return false
 	}
 	role, exact := roleOf(title)
-	return exact && (role == Checking || role == Criteria)
+	return exact && (role == Checking || role == Criteria) && !infer.OrdersChange(title)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"oac-guard/state/plan/infer"
 	"oac-guard/state/plan/outline"
 )
 
@@ -122,12 +123,14 @@ func (p *Page) readRun(run *run) *reading {
 	}
 	r.weight = weightOf(r.word, p.roleAround(first))
 	starts := run.starts
-	if r.weight == 1 && r.form == headingForm {
+	if r.weight == 1 && len(p.marks[first].order) > 1 && p.holder(first).isChapter {
+		starts = nil // "4.1" and "4.2" are only the parts of chapter 4.
+	} else if r.weight == 1 && r.form == headingForm && len(run.label) <= 1 {
 		starts = p.withoutChapters(starts)
 	}
 	if len(starts) == 0 {
 		for _, start := range run.starts {
-			p.SectionAt[start].isChapter = true
+			p.SectionAt[start].isChapter = p.SectionAt[start].isChapter || run.form == headingForm
 		}
 		return nil
 	}
@@ -155,17 +158,19 @@ func (p *Page) countsUp(starts []int) bool {
 
 func weightOf(word stepWord, around Role) int {
 	switch {
-	case word == notWork || around == LeftOut:
+	case word == namesTask && around.isAside():
+		return 1
+	case word == notWork:
 		return 0
-	case word == namesTask && !around.isAside():
+	case word == namesTask:
 		return sign * sign * sign
-	case around.isAside() && word >= namesWork && around != Checking && around != Tests:
+	case around == Background:
 		return 1
 	case around.isAside():
 		return 0
-	case word == namesWork && around == Work:
+	case word == namesWork && (around == Work || around == Order):
 		return sign * sign
-	case word == namesWork || around == Work:
+	case word == namesWork || around == Work || around == Order:
 		return sign
 	}
 	return 1
@@ -174,24 +179,25 @@ func weightOf(word stepWord, around Role) int {
 // withoutChapters drops "1. Overview" and "7. Risks" from numbered headings. If many are such, the numbers are only
 // the document's chapters, and nothing is left.
 func (p *Page) withoutChapters(starts []int) (kept []int) {
-	// "4.1" and "4.2" are only the parts of chapter 4.
-	if first := starts[0]; p.holder(first).isChapter && len(p.marks[first].order) > 1 {
-		return nil
-	}
-	chapters := 0
+	chapters, orders := 0, 0
 	for _, start := range starts {
 		role, exact := roleOf(p.marks[start].title)
-		isContext := role == Background || role == Files || role.HoldsNoUnits()
 		switch {
-		case isContext && exact:
+		case exact && role == Work:
+			chapters += len(starts) // The work is in "6. Implementation plan".
+		case infer.OrdersChange(p.marks[start].title):
+			orders++
+		case exact && role == Background:
 			chapters += 2
-			continue
-		case isContext || (role == Work && exact):
+		case role == Background:
 			chapters++
 		}
-		kept = append(kept, start)
+		isContext := role == Order || role == Files || role == Background || role.HoldsNoUnits()
+		if !exact || !isContext {
+			kept = append(kept, start)
+		}
 	}
-	if 2*chapters > len(starts) {
+	if 2*chapters > len(starts) && 3*orders < len(starts) {
 		return nil
 	}
 	return kept
@@ -255,25 +261,44 @@ func (p *Page) goesOn(before, r *reading) bool {
 func (p *Page) isPlausible(r *reading) bool {
 	first := r.units[0].Start
 	work := p.holder(first).work
-	switch {
+	total := p.size(0, len(p.Lines))
+	switch role := p.roleAround(first); {
 	case r.word == namesTask && r.form == headingForm:
 		return true
 	case len(r.units) < 2:
 		return false
 	case r.word >= namesWork && r.form == headingForm:
 		return true
-	case p.roleAround(first) == Work && work != nil:
+	case role == Background:
+		// "P0" to "P4" under "Findings" are the plan if they are nearly all of it.
+		return r.form == headingForm && 2*r.size >= total && p.standsOut(r)
+	case role == Work && work != nil:
 		// A list inside one of several changes is only that change's detail.
-		return 5*r.size >= 2*p.size(work.Start+1, work.End)
+		return 5*r.size >= 2*p.size(work.Start+1, work.End) && (work.isExact || 8*r.size >= total)
 	case r.weight > 1:
 		return true
+	case r.form != headingForm && !r.ordersChanges():
+		return 2*r.size >= total
 	}
-	return p.standsOut(r, r.size)
+	return p.standsOut(r)
+}
+
+// ordersChanges reports whether half of the titles start as "Add" and "Update" do.
+func (r *reading) ordersChanges() bool {
+	const sample = 20
+	units := r.units[:min(len(r.units), sample)]
+	orders := 0
+	for _, unit := range units {
+		if infer.OrdersChange(unit.Title) {
+			orders++
+		}
+	}
+	return 2*orders >= len(units)
 }
 
 // standsOut reports whether a reading with no sign for it is a good part of the document, and of its work.
-func (p *Page) standsOut(r *reading, size int) bool {
-	return 4*size >= p.size(0, len(p.Lines)) && 2*size >= p.workOutside(r)
+func (p *Page) standsOut(r *reading) bool {
+	return 4*r.size >= p.size(0, len(p.Lines)) && 2*r.size >= p.workOutside(r)
 }
 
 // workOutside counts the bytes that stand under a heading such as "Implementation", and in none of a reading's units.
