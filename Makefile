@@ -68,5 +68,6 @@ COMMITS ?= $(if $(RANGE),0,50)
 replay: build
 	go run ./tools/replay -range '$(or $(RANGE),HEAD)' -commits $(COMMITS) -plan '$(PLAN)' -units '$(UNITS)' bin/oac-guard '$(or $(FOLDER),.)'
 
+# URL is where the archives will be published, for the Homebrew formula.
 dist:
-	go run ./tools/dist $(VERSION)
+	go run ./tools/dist -url '$(URL)' $(VERSION)

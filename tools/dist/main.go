@@ -1,7 +1,7 @@
-// Command dist builds the release archives, the Debian packages and their checksums into dist. The same commit and the
-// same Go give the same bytes.
+// Command dist builds the release archives, the Debian packages, the npm package, the Homebrew formula and their checksums
+// into dist. The same commit and the same Go give the same bytes. It publishes nothing.
 //
-//	dist [VERSION]
+//	dist [-url ADDRESS] [VERSION]
 package main
 
 import (
@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"crypto/sha256"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -28,6 +29,21 @@ type file struct {
 	data []byte
 }
 
+const summary = "Run a plan with a coding agent, and count only proven work as done"
+
+var (
+	systems = []string{"darwin", "linux"}
+	arches  = []string{"amd64", "arm64"}
+)
+
+// build is the program for one kind of machine.
+type build struct {
+	system, arch string
+	program      []byte
+	archiveName  string
+	archive      []byte
+}
+
 // release is what all the artefacts have in common.
 type release struct {
 	version string
@@ -44,25 +60,37 @@ func output(env []string, argv ...string) []byte {
 
 func main() {
 	log.SetFlags(0)
+	address := flag.String("url", "", "where the archives will be published, for the formula")
+	flag.Parse()
 	r := latestCommit()
-	if len(os.Args) > 1 {
-		r.version = strings.TrimPrefix(os.Args[1], "v")
+	if flag.NArg() > 0 {
+		r.version = strings.TrimPrefix(flag.Arg(0), "v")
 	}
 	rig.Check(os.RemoveAll("dist"))
 	rig.Check(os.Mkdir("dist", 0o755))
 	docs := readDocs()
-	for _, system := range []string{"darwin", "linux"} {
-		for _, arch := range []string{"amd64", "arm64"} {
-			program := r.build(system, arch)
-			files := append([]file{{"oac-guard", 0o755, program}}, docs...)
-			r.save(fmt.Sprintf("oac-guard_%s_%s_%s.tar.gz", r.version, system, arch), r.archive(files))
-			if system == "linux" {
-				r.save(fmt.Sprintf("oac-guard_%s_%s.deb", r.version, arch), r.deb(arch, program, docs))
-			}
+	var builds []build
+	for _, system := range systems {
+		for _, arch := range arches {
+			builds = append(builds, r.saveBuild(system, arch, docs))
 		}
 	}
+	r.save(fmt.Sprintf("oac-guard-%s.tgz", r.version), r.npmPackage(builds, docs))
+	r.save("oac-guard.rb", r.formula(builds, *address))
 	rig.Check(os.WriteFile("dist/SHA256SUMS", r.sums.Bytes(), 0o644))
 	fmt.Print(&r.sums)
+}
+
+// saveBuild writes the archive for one kind of machine, and for Linux its Debian package.
+func (r *release) saveBuild(system, arch string, docs []file) build {
+	b := build{system: system, arch: arch, program: r.compile(system, arch)}
+	b.archiveName = fmt.Sprintf("oac-guard_%s_%s_%s.tar.gz", r.version, system, arch)
+	b.archive = r.archive(append([]file{{"oac-guard", 0o755, b.program}}, docs...))
+	r.save(b.archiveName, b.archive)
+	if system == "linux" {
+		r.save(fmt.Sprintf("oac-guard_%s_%s.deb", r.version, arch), r.deb(arch, b.program, docs))
+	}
+	return b
 }
 
 // latestCommit is a release with the commit's time, and a version such as 0.0.0+20260131.1e501ab00000.
@@ -81,7 +109,7 @@ func readDocs() (docs []file) {
 	return docs
 }
 
-func (r *release) build(system, arch string) []byte {
+func (r *release) compile(system, arch string) []byte {
 	const path = "dist/oac-guard"
 	target := []string{"CGO_ENABLED=0", "GOOS=" + system, "GOARCH=" + arch}
 	output(target, "go", "build", "-tags=urfave_cli_no_docs", "-trimpath", "-buildvcs=false",
