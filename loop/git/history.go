@@ -129,3 +129,10 @@ func (r *Repo) IsFetched(commit string) bool {
 	refs, _ := r.git("for-each-ref", "--count=1", "--contains", commit, "refs/remotes", "refs/tags")
 	return refs != ""
 }
+
+// IsSigned reports whether a commit carries a signature, good or not.
+func (r *Repo) IsSigned(commit string) bool {
+	text, _ := r.git("cat-file", "commit", commit) // One that is missing has none.
+	headers, _, _ := strings.Cut(text, "\n\n")
+	return strings.Contains(headers, "\ngpgsig")
+}

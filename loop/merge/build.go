@@ -2,7 +2,6 @@ package merge
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"oac-guard/loop/git"
@@ -73,54 +72,6 @@ func (r Request) pickAll(into target, c choice) (string, error) {
 // onlyCatchesUp is true of a merge of the owner's branch into the run's.
 func (r Request) onlyCatchesUp(into target, commit git.Revision) bool {
 	return len(commit.Parents) == 2 && r.Repo.Contains(into.start, commit.Parents[1])
-}
-
-// sign makes the new commits again with the owner's signature. Their files, authors and messages stay.
-func (r Request) sign(into target, commit string) (string, error) {
-	selection := []string{commit}
-	if into.head != "" {
-		selection = append(selection, "^"+into.head)
-	}
-	commits, err := r.Repo.Log(selection...)
-	if err != nil {
-		return "", err
-	}
-	// What the owner has committed themselves stays as they made it, unless it must move.
-	asMade, err := r.ownersOnBranch(into)
-	if err != nil {
-		return "", err
-	}
-	signed := map[string]string{}
-	for _, revision := range commits {
-		parents := slices.Clone(revision.Parents)
-		for i, parent := range parents {
-			if again, found := signed[parent]; found {
-				parents[i] = again
-			}
-		}
-		if asMade[revision.ID] && slices.Equal(parents, revision.Parents) {
-			signed[revision.ID] = revision.ID
-			continue
-		}
-		revision.Parents = parents
-		if signed[revision.ID], err = r.Repo.Make(revision, true); err != nil {
-			return "", hint.Errorf("cannot sign the commits: %w", err).Then("nothing was changed; unlock your key, then merge again")
-		}
-	}
-	return signed[commit], nil
-}
-
-func (r Request) ownersOnBranch(into target) (map[string]bool, error) {
-	found := map[string]bool{}
-	branch := r.Repo.Resolve(git.BranchRef(r.Run.Branch))
-	if branch == "" {
-		return found, nil
-	}
-	commits, err := r.Repo.Log(branch, "^"+into.start)
-	for _, commit := range commits {
-		found[commit.ID] = r.isOwners(commit)
-	}
-	return found, err
 }
 
 func someOf(paths []string) string {

@@ -85,11 +85,11 @@ func Do(r Request) (Result, error) {
 		return Result{}, err
 	}
 	if result.Signed {
-		if result.Commit, err = r.sign(into, commit); err != nil {
+		if result.Commit, err = r.remake(into, commit, true, nil); err != nil {
 			return Result{}, err
 		}
 	}
-	advice, err := r.submoduleAdvice(into, result.Commit)
+	advice, err := r.submoduleAdvice(into, result.Commit, " Get its files with `git submodule update --init`.")
 	if err != nil {
 		return Result{}, err
 	}
@@ -158,14 +158,14 @@ func (r Request) land(into target, commit string, units []string) error {
 	return update.apply(func() error { return r.Repo.MoveBranch(into.branch, into.head, commit, "oac-guard merge") })
 }
 
-// submoduleAdvice says what git leaves to the owner after any merge that moves a submodule.
-func (r Request) submoduleAdvice(into target, commit string) ([]string, error) {
+// submoduleAdvice says what is left to the owner for each submodule that moves.
+func (r Request) submoduleAdvice(into target, commit, nextStep string) ([]string, error) {
 	moves, err := r.Repo.SubmoduleMoves(into.start, commit)
 	var notes []string
 	for _, move := range moves {
-		note := fmt.Sprintf("The submodule %s has a new commit; get its files with `git submodule update --init`.", move.Path)
+		note := fmt.Sprintf("The submodule %s moves to %.12s.%s", move.Path, move.Work.Commit, nextStep)
 		if !move.Store.IsFetched(move.Work.Commit) {
-			note += fmt.Sprintf(" No remote is known to have %.12s, which is in %s; if it is new, push it first.", move.Work.Commit, move.Store.Root)
+			note += fmt.Sprintf(" No remote is known to have that commit, which is in %s; if it is new, push it first.", move.Store.Root)
 		}
 		notes = append(notes, note)
 	}
