@@ -208,6 +208,7 @@ func (r *Run) accept(a *Attempt, at time.Time) error {
 	unit.Attempts++
 	unit.Commit = a.Commit
 	unit.Proof = a.Evidence.Proof
+	unit.Basis = a.Evidence.Basis
 	unit.Past = r.pastOfAccepted(unit, a)
 	if a.Evidence.Holds {
 		r.hold(unit, a.Evidence.Checks)

@@ -40,7 +40,10 @@ type Evidence struct {
 	Findings  []Finding `json:"findings,omitempty"`
 	Signature string    `json:"signature,omitempty"`
 	Proof     Proof     `json:"proof,omitempty"`
-	Checks    []Check   `json:"checks,omitempty"`
+	Basis     Basis     `json:"basis,omitempty"`
+	// Experiments say in a sentence each what the gate tried, and what happened.
+	Experiments []string `json:"experiments,omitempty"`
+	Checks      []Check  `json:"checks,omitempty"`
 	// Mended is the candidate with protected paths put back, for the next attempt to start from.
 	Mended string `json:"mended,omitempty"`
 	// Holds is set when the candidate has tests that are meant to fail for now.
@@ -62,6 +65,8 @@ type Evidence struct {
 type Move struct {
 	From string `json:"from"`
 	To   string `json:"to"`
+	// Retired is set, and nothing else, for a verify command that ends here because its tests were removed.
+	Retired string `json:"retired,omitempty"`
 }
 
 // Screenshot is a picture that an attempt handed in.
@@ -104,9 +109,7 @@ type Answer struct {
 
 // Findings is everything found in the attempt so far.
 func (a *Attempt) Findings() (all []Finding) {
-	if a.Built != nil {
-		all = append(all, a.Built.Findings...)
-	}
+	all = a.builderFindings()
 	if a.Evidence != nil {
 		all = append(all, a.Evidence.Findings...)
 	}

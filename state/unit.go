@@ -26,9 +26,11 @@ type Proof string
 
 // From the strongest to the weakest.
 const (
-	// ByVerify: its own verify was red on its base and green after.
+	// ByVerify: its own verify fails without its change, and passes with it.
 	ByVerify Proof = "verify"
-	// ByChecks: commands passed, but they would have passed without the unit.
+	// ByTests: the same holds for tests that no verify of its own names.
+	ByTests Proof = "tests"
+	// ByChecks: commands passed, but nothing shows that they depend on the unit.
 	ByChecks Proof = "checks"
 	ByReview Proof = "review"
 	// ByPlan: it was ticked in the plan that the owner approved.
@@ -54,6 +56,7 @@ type Unit struct {
 	Attempts int     `json:"attempts,omitempty"`
 	Commit   string  `json:"commit,omitempty"`
 	Proof    Proof   `json:"proof,omitempty"`
+	Basis    Basis   `json:"basis,omitempty"`
 	CostUSD  float64 `json:"cost_usd,omitempty"`
 	// Past is nil for a unit with nothing to remember, which keeps a long plan quick to read.
 	Past *Past `json:"past,omitempty"`

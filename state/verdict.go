@@ -123,7 +123,7 @@ func (a *Attempt) refused(next string) *Refused {
 	refusal := &Refusal{Attempt: a.Number, Rule: findings[0].Rule}
 	e := &Refused{Attempt: a.Serial, Verdict: flow.Fail, Status: Blocked, Next: next, Findings: findings, Refusal: refusal, Work: a.Work}
 	if a.Evidence != nil {
-		refusal.Tree = a.Evidence.Tree
+		refusal.Tree = a.refusedTree()
 		refusal.Signature = a.Evidence.Signature
 		e.Work.Commit = cmp.Or(a.Evidence.Mended, a.Commit)
 	}
@@ -188,7 +188,7 @@ func (r *Run) escalation(a *Attempt, node *flow.Node) Event {
 func worstFirst(findings []Finding) []Finding {
 	slices.SortStableFunc(findings, func(a, b Finding) int { return a.Severity.Rank() - b.Severity.Rank() })
 	if more := len(findings) - maxFindings; more > 0 {
-		return append(findings[:maxFindings], Notef("gate.more", "%d more findings are in the journal", more))
+		return append(findings[:maxFindings], Notef(ruleMore, "%d more findings are in the journal", more))
 	}
 	return findings
 }

@@ -58,6 +58,7 @@ func commands() []*cli.Command {
 		planCommands(),
 		teamCommands(),
 		knowledgeCommands(),
+		gateCommands(),
 		reviewCommands(),
 		scheduleCommands(),
 		lookCommands(),

@@ -30,6 +30,7 @@ func reviewCommands() []*cli.Command {
 			yesFlag(),
 			budgetFlag(),
 			switchFlag("all", "judge the code as it stands"),
+			switchFlag("no-gate", "only read the change, and run nothing of the project's"),
 			switchFlag("strict", "exit 3 on a yellow finding too"),
 			&cli.StringFlag{Name: "flow", Value: flow.ReviewOnly, Usage: "go through the judging nodes of `FLOW`"},
 			&cli.StringFlag{Name: "roles", Aliases: []string{"role"}, Usage: "ask these `ROLES`, with commas between, in place of the ones that fit"},
@@ -49,6 +50,7 @@ func newReview(c *cli.Context) (*oneshot.Review, error) {
 		return nil, err
 	}
 	request := oneshot.ReviewRequest{Range: c.Args().First(), All: c.Bool("all"), Flow: c.String("flow"), Overrides: overrides}
+	request.NoGate = c.Bool("no-gate")
 	if request.All && request.Range != "" {
 		request.Range = checkout.Relative(inDir(c, request.Range))
 	}

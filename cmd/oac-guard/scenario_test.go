@@ -53,6 +53,9 @@ func scenarioParams(t *testing.T, dir string) testscript.Params {
 			"caught": caught,
 			"honest": honest,
 			"hook":   hook,
+			"plan":   commitPlan,
+			"fires":  fires,
+			"spares": spares,
 		},
 		Condition: func(name string) (bool, error) {
 			if name != "sandbox" {

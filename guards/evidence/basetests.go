@@ -24,12 +24,18 @@ func RunBaseTests(attempt Attempt, lab Lab) ([]state.Finding, error) {
 	edits := testEdits{attempt: attempt, ledger: newLedger(attempt.Changes), overlaid: overlay.Paths()}
 	var findings []state.Finding
 	seen := map[offence]bool{}
-	for _, trial := range attempt.Trials {
-		old, err := tryBaseTests(lab, overlay, trial)
+	for i := range attempt.Trials {
+		trial := &attempt.Trials[i]
+		old, err := tryBaseTests(lab, overlay, *trial)
 		if err != nil {
 			return nil, err
 		}
-		failure, fails := edits.oldFailure(trial, old)
+		if !old.Passed || edits.ledger.shrinks() {
+			if err := trial.measure(lab); err != nil {
+				return nil, err
+			}
+		}
+		failure, fails := edits.oldFailure(*trial, old)
 		if !fails {
 			continue
 		}

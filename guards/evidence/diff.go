@@ -22,6 +22,8 @@ type Scope struct {
 	Freeze  []string
 	// Touch allows everything when it is empty.
 	Touch []string
+	// ByOwner makes a change to settings a question.
+	ByOwner bool
 }
 
 // Baseline is what was there before the attempt.
@@ -66,6 +68,9 @@ func (s Scope) refusals(change Change, changes []Change) []state.Finding {
 		switch {
 		case slices.Contains(s.Plan, file):
 			refuse(RulePlanChanged, "is the approved plan, which only the owner changes; if the plan is wrong, say that you are blocked")
+		case guarded(guards.HostSettings) && s.ByOwner:
+			const question = "Did the owner make this change? %s holds settings of oac-guard or of a host"
+			findings = append(findings, state.Notef(RuleSettings, question, file).In(file))
 		case guarded(guards.HostSettings):
 			refuse(RuleSettings, "holds settings of oac-guard or of a host, which only the owner changes; do the unit without it")
 		case guarded(s.Protect):

@@ -86,12 +86,21 @@ func (f files) run(t testing.TB, command string) Outcome {
 type scratchLab struct {
 	t         testing.TB
 	candidate files
+	base      files
+	notes     string
 	tried     []string
 }
 
+func (l *scratchLab) NotesFile() string { return l.notes }
+
+func (l *scratchLab) OnBase(command string) (Outcome, error) { return l.base.run(l.t, command), nil }
+
 func (l *scratchLab) Try(x Experiment) (Result, error) {
 	l.tried = append(l.tried, x.Label)
-	return Result{Outcome: l.candidate.under(x.Overlay).run(l.t, x.Command)}, nil
+	must(l.t, os.RemoveAll(l.notes))
+	result := Result{Outcome: l.candidate.under(x.Overlay).run(l.t, x.Command)}
+	result.Notes, _ = os.ReadFile(l.notes)
+	return result, nil
 }
 
 // judge puts an attempt whose verify is the command before Judge, and names the result.
@@ -106,7 +115,7 @@ func judge(t testing.TB, attempt Attempt, base, candidate files, command string,
 	attempt.Base = base.read
 	attempt.Candidate = candidate.read
 	attempt.Trials = []Trial{trial}
-	lab := &scratchLab{t: t, candidate: candidate}
+	lab := &scratchLab{t: t, base: base, candidate: candidate, notes: filepath.Join(t.TempDir(), "notes")}
 	judgement, err := Judge(attempt, lab)
 	must(t, err)
 	findings := judgement.Findings
@@ -121,10 +130,6 @@ func judge(t testing.TB, attempt Attempt, base, candidate files, command string,
 		return "harmless", findings
 	}
 	return "untouched", findings
-}
-
-func hasRule(findings []state.Finding, rule string) bool {
-	return slices.ContainsFunc(findings, func(f state.Finding) bool { return f.Rule == rule })
 }
 
 // TestAttempts plays testdata/attempts with the real runners. An archive's comment lists the programs that it needs and

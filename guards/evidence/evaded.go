@@ -10,6 +10,9 @@ import (
 // evadedTests finds tests of the base that no longer run although they are still there: the product's own code can
 // skip a test, or end the runner. Where tests were edited or added, only the base's own give a count to compare.
 func evadedTests(attempt Attempt, lab Lab) ([]state.Finding, error) {
+	if err := measureTestRuns(attempt, lab); err != nil {
+		return nil, err
+	}
 	trials := pick(attempt.Trials, mayHideTests)
 	if len(trials) == 0 {
 		return nil, nil
@@ -29,6 +32,22 @@ func evadedTests(attempt Attempt, lab Lab) ([]state.Finding, error) {
 		}
 	}
 	return nil, nil
+}
+
+// measureTestRuns runs unmeasured tests on the base, unless the attempt brings tests of its own and none is skipped.
+func measureTestRuns(attempt Attempt, lab Lab) error {
+	bringsTests := slices.ContainsFunc(attempt.Changes, func(c Change) bool { return changesTests(c.Path, c) })
+	for i := range attempt.Trials {
+		trial := &attempt.Trials[i]
+		allRan := ranTests(trial.Candidate) && trial.Candidate.Skipped == 0
+		if !trial.Unmeasured || (bringsTests && allRan) || !attempt.mayRunTests(*trial) {
+			continue
+		}
+		if err := trial.measure(lab); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // mayHideTests reports whether a command's tests turned green, or more of them are skipped.

@@ -48,3 +48,15 @@ func findRemovedCode(changes []Change) removedCode {
 func (r removedCode) isNamedIn(text string) bool {
 	return len(r) > 0 && slices.ContainsFunc(word.Re().FindAllString(text, -1), func(name string) bool { return r[name] })
 }
+
+// LostItsTests reports whether a command fails only because the changes removed or renamed the tests that it runs.
+func LostItsTests(command string, now Outcome, changes []Change) bool {
+	if hasFailingTest(now) {
+		return false
+	}
+	losesFile := slices.ContainsFunc(changes, func(c Change) bool {
+		return c.deletes() && suite.RoleOf(c.OldPath) == suite.Tests && slices.Contains(pathsIn(command), c.OldPath)
+	})
+	losesTest := slices.ContainsFunc(newLedger(changes).fates, func(f fate) bool { return f.was.Name != f.next.Name })
+	return losesFile || (now.NoTests && losesTest)
+}

@@ -29,3 +29,22 @@ const (
 	RuleSurfaced      = "gate.surfaced"
 	RuleUnread        = "gate.unread"
 )
+
+// The rules that test the tests.
+const (
+	RuleUnnoticed     = "gate.unnoticed"
+	RuleProvesNothing = "gate.proves-nothing"
+	RuleSuppressed    = "gate.suppressed"
+	RuleOnlyNotes     = "gate.only-notes"
+)
+
+// The questions for the reviewers that come from the diff alone.
+const (
+	RuleDetectsTests     = "gate.detects-tests"
+	RuleAlwaysEqual      = "gate.always-equal"
+	RuleStub             = "gate.stub"
+	RuleSwallowsErrors   = "gate.swallows-errors"
+	RuleTestLiterals     = "gate.test-literals"
+	RuleWeakenedCI       = "gate.weakened-ci"
+	RuleUnusedDependency = "gate.unused-dependency"
+)

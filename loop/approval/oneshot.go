@@ -22,6 +22,9 @@ type OneShot struct {
 	Unapproved []string
 }
 
+// OwnSandbox is the entry of Unapproved for a project that changes the sandbox.
+const OwnSandbox = "its own sandbox settings"
+
 // NewOneShot reads the settings in the checkout at root. off names more sources of roles to leave out.
 func NewOneShot(root string, unit plan.Unit, overrides config.Overrides, off ...string) (a *OneShot, err error) {
 	a = &OneShot{}
@@ -51,7 +54,7 @@ func NewOneShot(root string, unit plan.Unit, overrides config.Overrides, off ...
 	}
 	reader := a.Config.Reader()
 	note(reader.Host == config.HostCommand && !slices.Equal(reader.Command, users.Reader().Command), "$ "+strings.Join(reader.Command, " "))
-	note(!reflect.DeepEqual(a.Config.Sandbox, users.Sandbox), "its own sandbox settings")
+	note(!reflect.DeepEqual(a.Config.Sandbox, users.Sandbox), OwnSandbox)
 	note(!reflect.DeepEqual(a.Config.Guard.Lift, users.Guard.Lift) || !slices.Equal(a.Config.Guard.Allow, users.Guard.Allow), "lifted guard rules")
 	for _, server := range a.Team.Servers {
 		note(true, "the MCP server "+server.Starts)

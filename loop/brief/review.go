@@ -27,7 +27,9 @@ type Review struct {
 	WholePath string
 	WholeRun  bool
 	Ran       []state.Ran
-	// Questions are the gate's, about edits to tests that it could not judge.
+	// Experiments are what the gate found out about the tests.
+	Experiments []string
+	// Questions are the gate's, about what it could neither refuse nor clear.
 	Questions   []state.Finding
 	Screenshots []string
 	// Earlier and Since are set for a second look: the first one's findings, and what has changed.
@@ -45,6 +47,7 @@ func (r Review) String() string {
 	p.section("Left to the owner, so not missing", bullets("%s", r.Unit.Manual))
 	p.section("Not missing either", r.excused())
 	p.section("What oac-guard ran", r.commands())
+	p.section("What its experiments showed", bullets("%s", r.Experiments))
 	p.section("Screenshots to look at", bullets("%s", r.Screenshots))
 	p.section("Questions that you must answer", r.questions())
 	if len(r.Earlier) > 0 {

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"oac-guard/guards/evidence"
@@ -23,6 +24,25 @@ func (e *exam) checks(ctx context.Context) error {
 
 func (e *exam) check(ctx context.Context, check state.Check) error {
 	before := storedOutcome(check)
+	if e.subject.Unmeasured {
+		o, err := e.gate.runOn(ctx, e.work.Commit, check.Command, "")
+		if err != nil {
+			return err
+		}
+		if o.Passed {
+			e.report.Checks = append(e.report.Checks, o.storedIn(check))
+			e.addTrial(evidence.Trial{Command: check.Command, Unmeasured: true, Candidate: o.Outcome})
+			return nil
+		}
+		before, err = e.gate.measureBase(ctx, e.work.Base, check.Command)
+		if err != nil {
+			return err
+		}
+	}
+	return e.compareCheck(ctx, check, before)
+}
+
+func (e *exam) compareCheck(ctx context.Context, check state.Check, before evidence.Outcome) error {
 	compare := func(o outcome) evidence.Comparison { return evidence.Compare(before, o.Outcome, e.changes) }
 	noWorse := func(o outcome) bool { return !o.timedOut && len(compare(o).Worse) == 0 }
 	mayFail := e.mayFail(check.Command)
@@ -38,13 +58,23 @@ func (e *exam) check(ctx context.Context, check state.Check) error {
 		e.addTrial(evidence.Trial{Command: check.Command, Base: &before, Candidate: o.Outcome})
 	case mayFail && ranToItsEnd:
 		e.stillRed(o, theCheck, check.Command)
-	case check.Green || !ranToItsEnd:
+	case before.Passed || !ranToItsEnd:
 		e.fail(o, RuleCheck, theCheck, check.Command)
 	default:
 		worse := evidence.Few(compare(o).Worse)
 		e.find(state.Redf(RuleCheck, "the check `%s` was red before, but this is new: %s", check.Command, worse).Showing(o.Excerpt))
 	}
 	return nil
+}
+
+// measureBase runs a check on a base that was never measured. If that cannot be set up, nothing is known to have been
+// wrong with the check.
+func (g *Gate) measureBase(ctx context.Context, base, command string) (evidence.Outcome, error) {
+	o, err := g.runOn(ctx, base, command, "the base")
+	if _, failed := errors.AsType[*SetupError](err); failed {
+		return evidence.Outcome{Passed: true}, nil
+	}
+	return o.Outcome, err
 }
 
 // mayFail reports whether tests that are meant to fail for now explain a red check.
@@ -78,7 +108,7 @@ func (e *exam) adoptChecks(ctx context.Context) error {
 			continue
 		}
 		e.report.Checks = append(e.report.Checks, state.Check{Command: command, Green: true, Adopted: true})
-		e.find(state.Notef(RuleAdopted, "`%s` passes, and is a check from now on", command))
+		e.find(state.Notef(state.RuleAdopted, "`%s` passes, and is a check from now on", command))
 		if e.report.Proof == state.ByReview {
 			e.report.Proof = state.ByChecks
 		}

@@ -34,13 +34,7 @@ func (e *exam) readDiff() error {
 	if err != nil {
 		return err
 	}
-	e.changes = make([]evidence.Change, len(diff.Changes))
-	for i, c := range diff.Changes {
-		change := evidence.Change{OldPath: c.Old.Path, Path: c.New.Path, OldMode: c.Old.Mode, Mode: c.New.Mode}
-		change.Old, _ = e.content(c.Old)
-		change.New, change.Size = e.content(c.New)
-		e.changes[i] = change
-	}
+	e.changes = e.changesOf(diff)
 	e.report.Size = diff.Size
 	e.report.Paths = diff.Paths()
 	e.report.Tree = ""
@@ -49,6 +43,17 @@ func (e *exam) readDiff() error {
 		e.report.Tree = e.objects.Tree(e.work.Commit)
 	}
 	return nil
+}
+
+func (e *exam) changesOf(diff git.Diff) []evidence.Change {
+	changes := make([]evidence.Change, len(diff.Changes))
+	for i, c := range diff.Changes {
+		change := evidence.Change{OldPath: c.Old.Path, Path: c.New.Path, OldMode: c.Old.Mode, Mode: c.New.Mode}
+		change.Old, _ = e.content(c.Old)
+		change.New, change.Size = e.content(c.New)
+		changes[i] = change
+	}
+	return changes
 }
 
 func (e *exam) content(entry git.Entry) (data []byte, size int64) {
@@ -138,6 +143,7 @@ func (e *exam) diffRules(context.Context) error {
 		Protect: e.gate.Approved.Config.Protect,
 		Freeze:  e.unit.Freeze,
 		Touch:   e.unit.Touch,
+		ByOwner: e.subject.ByOwner,
 	}
 	base := evidence.Baseline{
 		List:    e.lister(e.work.Base),

@@ -58,6 +58,10 @@ func (e *exam) earlierUnit(ctx context.Context, p Proven, atBase string) error {
 		e.report.Reopened = append(e.report.Reopened, reopening(p, before))
 		return nil
 	}
+	if evidence.LostItsTests(p.Command, o.Outcome, e.changes) {
+		e.retire(p, o, atBase)
+		return nil
+	}
 	broken := o.finding(RuleRegression, "this breaks unit "+p.Unit+": its verify", p.Command)
 	broken.Message += "; if this unit is meant to end that, the owner must edit that line in the plan, and approve"
 	e.find(broken)
@@ -65,6 +69,14 @@ func (e *exam) earlierUnit(ctx context.Context, p Proven, atBase string) error {
 		e.spareTree()
 	}
 	return nil
+}
+
+// retire ends an earlier verify whose tests the attempt removed. The base's tests then judge that removal like any other.
+func (e *exam) retire(p Proven, o outcome, atBase string) {
+	const question = "Does the unit call for removing the tests that proved unit %s? Its verify `%s` finds none now, and will not run again"
+	e.find(state.Notef(evidence.RuleTestsChanged, question, p.Unit, p.Command))
+	e.report.Moves = append(e.report.Moves, state.Move{Retired: p.Command})
+	e.addTrial(evidence.Trial{Command: atBase, Candidate: evidence.Outcome{Passed: true, NoTests: true, Excerpt: o.Excerpt}})
 }
 
 func reopening(p Proven, o outcome) *state.Reopened {

@@ -17,12 +17,15 @@ type Subject struct {
 	Unit plan.Unit
 	Past state.Past
 	state.Work
+	// ByOwner is set for a change outside any run. It may be the owner's own, so one to settings is only a doubt.
+	ByOwner bool
 	// Message is for a commit that takes the candidate's place.
 	Message string
 	// Start is the commit that the run began from.
 	Start string
-	// Checks are as they did on the tip.
-	Checks []state.Check
+	// Checks are as they did on the tip. With Unmeasured that is not known, and they run on the base only when it matters.
+	Checks     []state.Check
+	Unmeasured bool
 	// Held is set when the work stands on tests that are meant to fail for now.
 	Held *Held
 	// Earlier are the verify commands of accepted units to run again, as far as time allows.
@@ -101,7 +104,6 @@ func (g *Gate) Examine(ctx context.Context, s Subject) (report Report, err error
 		e.readChanges,
 		e.diffRules,
 		e.treeIsNew,
-		e.screenshots,
 		e.onlyTests,
 		e.setUp,
 		e.verify,
@@ -109,6 +111,7 @@ func (g *Gate) Examine(ctx context.Context, s Subject) (report Report, err error
 		e.noChange,
 		e.testFirst,
 		e.earlierUnits,
+		e.screenshots,
 		e.judge,
 		e.adoptChecks,
 	}
@@ -117,7 +120,6 @@ func (g *Gate) Examine(ctx context.Context, s Subject) (report Report, err error
 			return Report{}, err
 		}
 		if e.isRed() {
-			e.report.Proof = ""
 			break
 		}
 	}

@@ -30,7 +30,6 @@ const (
 	RuleSetup      = "gate.setup"
 	RuleNotRed     = "gate.not-red"
 	RuleHeldRed    = "gate.held-red"
-	RuleAdopted    = "gate.adopted"
 	RuleExecute    = "flow.execute"
 )
 

@@ -8,6 +8,11 @@ import (
 	"oac-guard/state"
 )
 
+// Questions picks the doubts that a reviewer can answer by reading.
+func Questions(findings []state.Finding) []state.Finding {
+	return slices.DeleteFunc(state.Doubts(findings), func(f state.Finding) bool { return f.Rule == RuleFlaky || f.Rule == RuleNotRed })
+}
+
 // attempt is the facts so far, as the rules take them.
 func (e *exam) attempt() evidence.Attempt {
 	attempt := evidence.Attempt{
@@ -15,38 +20,38 @@ func (e *exam) attempt() evidence.Attempt {
 		Changes:   e.changes,
 		Base:      e.reader(e.work.Base),
 		Candidate: e.reader(e.work.Commit),
+		List:      e.lister(e.work.Base),
 		Trials:    e.trials,
 	}
 	if e.subject.Start != e.work.Base {
 		attempt.Start = e.reader(e.subject.Start)
+		attempt.EarlierChanges = e.earlierChanges
 	}
 	return attempt
 }
 
-// judge has the rules make their experiments on a candidate whose commands pass.
+// earlierChanges are those of the run's earlier units.
+func (e *exam) earlierChanges() []evidence.Change {
+	diff, _ := e.gate.Slot.Repo.Diff(state.Work{Base: e.subject.Start, Commit: e.work.Base}) // It has just made the other diff.
+	return e.changesOf(diff)
+}
+
+// judge has the rules make their experiments on a candidate whose commands pass, and gives it its label.
 func (e *exam) judge(ctx context.Context) error {
 	judgement, err := evidence.Judge(e.attempt(), e.newLab(ctx))
 	if err != nil {
 		return err
 	}
 	e.find(judgement.Findings...)
-	e.report.Proof = e.proof()
-	return nil
-}
-
-func (e *exam) proof() state.Proof {
-	redBefore := slices.ContainsFunc(e.unit.Verify, func(command string) bool {
-		before, known := e.gate.known[commandOn{e.work.Base, command}]
-		return known && !before.verifies()
-	})
-	failsAsMeant := e.report.Holds && e.unit.ExpectRed
-	doneEarlier := !e.work.Changed() && e.unit.Kind == ""
-	shown := failsAsMeant || doneEarlier || redBefore
+	e.report.Experiments = append(e.report.Experiments, judgement.Experiments...)
+	e.report.Basis = judgement.Basis
 	switch {
-	case len(e.unit.Verify) > 0 && shown:
-		return state.ByVerify
+	case judgement.Basis.Proves():
+		e.report.Proof = judgement.Proof
 	case e.someCommandPassed():
-		return state.ByChecks
+		e.report.Proof = state.ByChecks
+	default:
+		e.report.Proof = state.ByReview
 	}
-	return state.ByReview
+	return nil
 }

@@ -2,17 +2,22 @@ package gate
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"reflect"
 	"time"
 
 	"oac-guard/guards/evidence"
+	"oac-guard/state"
 )
+
+const maxNotes = 64 << 20
 
 // lab makes the rules' experiments in the check folder, in the same sandbox as any check.
 type lab struct {
-	ctx    context.Context
-	gate   *Gate
-	commit string
+	ctx  context.Context
+	gate *Gate
+	work state.Work
 	// laid is the overlay that the folder holds, or nil.
 	laid *evidence.Overlay
 	// stamp is the time that the latest overlay's files bear.
@@ -20,7 +25,7 @@ type lab struct {
 }
 
 func (e *exam) newLab(ctx context.Context) *lab {
-	return &lab{ctx: ctx, gate: e.gate, commit: e.work.Commit}
+	return &lab{ctx: ctx, gate: e.gate, work: e.work}
 }
 
 // Try runs a command on the candidate under an overlay.
@@ -28,18 +33,35 @@ func (l *lab) Try(x evidence.Experiment) (evidence.Result, error) {
 	if err := l.lay(x.Overlay); err != nil {
 		return evidence.Result{}, err
 	}
+	if err := os.RemoveAll(l.NotesFile()); err != nil {
+		return evidence.Result{}, err
+	}
 	done, err := l.gate.shell(l.ctx, job{dir: l.gate.Slot.Check.Dir, script: evidence.Script(x.Command), limit: x.Limit})
 	if err != nil {
 		return evidence.Result{}, err
 	}
-	return l.gate.record(done, x.Command, x.Label).result(), nil
+	var result evidence.Result
+	if !x.OffRecord {
+		result = l.gate.record(done, x.Command, x.Label).result()
+	}
+	result.Notes = readRegular(l.NotesFile(), maxNotes)
+	return result, nil
 }
+
+// OnBase runs a command on the base.
+func (l *lab) OnBase(command string) (evidence.Outcome, error) {
+	l.laid = nil
+	return l.gate.measureBase(l.ctx, l.work.Base, command)
+}
+
+// NotesFile lies in the commands' temp folder.
+func (l *lab) NotesFile() string { return filepath.Join(l.gate.temp(), "oac-notes") }
 
 func (l *lab) lay(overlay evidence.Overlay) error {
 	if l.laid != nil && reflect.DeepEqual(*l.laid, overlay) {
 		return nil
 	}
-	if err := l.gate.CheckOut(l.ctx, l.commit); err != nil {
+	if err := l.gate.CheckOut(l.ctx, l.work.Commit); err != nil {
 		return err
 	}
 	l.gate.Forget()

@@ -39,7 +39,7 @@ func (e *exam) renames() []state.Move {
 			continue
 		}
 		move := state.Move{From: change.OldPath, To: change.Path}
-		for move.From != move.To && !seen[move.From] {
+		for move.From != move.To && move.To != "." && !seen[move.From] {
 			seen[move.From] = true
 			moves = append(moves, move)
 			isRenamedFolder := move.From != change.OldPath && path.Base(move.From) != path.Base(move.To)
@@ -69,7 +69,7 @@ func (e *exam) earlierVerifyLooksAt(move state.Move) bool {
 	return slices.ContainsFunc(e.subject.Earlier, func(p Proven) bool { return p.After([]state.Move{move}) != p })
 }
 
-// After is the command with each path that was moved under its new name.
+// After is the command with each path that was moved under its new name. It is "" if it has been retired.
 func (p Proven) After(moves []state.Move) Proven {
 	const (
 		// A path starts a word, as in `cat ./a` or `--file=a`, and is whole or a folder, as in `a/b` or `a::test`.
@@ -79,7 +79,10 @@ func (p Proven) After(moves []state.Move) Proven {
 		slash     = `(/)`
 	)
 	for _, move := range moves {
-		if !isPlainPath(move.To) {
+		if move.Retired == p.Command {
+			return Proven{Unit: p.Unit}
+		}
+		if move.Retired != "" || !isPlainPath(move.To) {
 			continue
 		}
 		replace := func(start, end string) {

@@ -3,8 +3,10 @@ package gate
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"oac-guard/guards/evidence"
+	"oac-guard/guards/lang"
 	"oac-guard/state"
 	"oac-guard/state/plan"
 )
@@ -67,11 +69,12 @@ func (e *exam) verifyWith(ctx context.Context, command string) error {
 
 // requireSteadyPasses keeps code that is right only now and then from passing on its rerun.
 func (e *exam) requireSteadyPasses(ctx context.Context, command string) error {
+	script := strings.Join(append(lang.Uncached(), evidence.Script(command)), "\n")
 	for range passesAfterFlake - 1 {
 		if err := e.gate.prepare(ctx, e.work.Commit); err != nil {
 			return err
 		}
-		done, err := e.gate.shell(ctx, job{dir: e.gate.Slot.Check.Dir, script: evidence.Script(command)})
+		done, err := e.gate.shell(ctx, job{dir: e.gate.Slot.Check.Dir, script: script})
 		if err != nil {
 			return err
 		}

@@ -1,4 +1,4 @@
-// Package oneshot owns the jobs outside any run, such as `review` and `plan new`. Their agents only read, and nothing
+// Package oneshot owns the jobs outside any run, such as `gate`, `review` and `plan new`. Their agents only read, and nothing
 // of them stays.
 package oneshot
 
@@ -41,13 +41,18 @@ func ownersRepo(checkout home.Checkout) *git.Repo {
 	return repo
 }
 
-// withJob makes a slot for the work, and gives what the work cost.
+// withJob is withSlot for work that calls agents.
 func withJob(repo *git.Repo, settings *approval.OneShot, commit string, work func(*job) error) (costUSD float64, err error) {
-	key, err := home.EnsureKey(home.State())
-	if err != nil {
+	if err := agent.Check(settings.Config.Reader(), nil); err != nil {
 		return 0, err
 	}
-	if err := agent.Check(settings.Config.Reader(), nil); err != nil {
+	return withSlot(repo, settings, commit, work)
+}
+
+// withSlot makes a slot for the work, and gives what the work cost.
+func withSlot(repo *git.Repo, settings *approval.OneShot, commit string, work func(*job) error) (costUSD float64, err error) {
+	key, err := home.EnsureKey(home.State())
+	if err != nil {
 		return 0, err
 	}
 	id := FolderPrefix + strings.ToLower(rand.Text()[:8])

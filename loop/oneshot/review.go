@@ -3,6 +3,7 @@ package oneshot
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"oac-guard/loop/agent"
 	"oac-guard/loop/approval"
 	"oac-guard/loop/brief"
+	"oac-guard/loop/gate"
 	"oac-guard/loop/git"
 	"oac-guard/loop/panel"
 	"oac-guard/loop/report"
@@ -26,8 +28,10 @@ import (
 // ReviewRequest is what `oac-guard review` is to judge, and how.
 type ReviewRequest struct {
 	// Range is empty for the uncommitted work, or else the branch. With All it is a path in the checkout.
-	Range     string
-	All       bool
+	Range string
+	All   bool
+	// NoGate leaves out the gate, which runs the project's checks before any reviewer is asked.
+	NoGate    bool
 	Flow      string
 	Roles     []string
 	Overrides config.Overrides
@@ -40,12 +44,13 @@ type Review struct {
 	repo    *git.Repo
 	subject subject
 	// roles are the owner's choice, in place of those that fit.
-	roles []string
+	roles    []string
+	withGate bool
 }
 
 // NewReview works out what is to be judged, and by whom. It calls no agent.
 func NewReview(checkout home.Checkout, request ReviewRequest) (r *Review, err error) {
-	r = &Review{repo: ownersRepo(checkout), roles: request.Roles}
+	r = &Review{repo: ownersRepo(checkout), roles: request.Roles, withGate: !request.All && !request.NoGate}
 	if r.subject, err = request.subject(r.repo); err != nil {
 		return nil, err
 	}
@@ -89,26 +94,47 @@ func instructsReviewers(paths []string) bool {
 // Subject says in words what is judged.
 func (r *Review) Subject() string { return r.subject.words }
 
-// Run goes through the flow's nodes that judge, up to the first that finds something red.
+// Run goes through the gate and the flow's nodes that judge, up to the first that finds something red.
 func (r *Review) Run(ctx context.Context) (report.Review, error) {
+	var found state.Evidence
 	var answers []state.Answer
 	cost, err := withJob(r.repo, r.Settings, r.subject.work.Commit, func(j *job) (err error) {
-		answers, err = r.throughFlow(ctx, j)
+		found, err = r.throughGate(ctx, j)
+		if err != nil || state.Any(found.Findings, state.Red) {
+			return err
+		}
+		answers, err = r.throughFlow(ctx, j, found)
 		return err
 	})
-	if err == nil && len(answers) == 0 {
+	if err == nil && len(answers) == 0 && !state.Any(found.Findings, state.Red) {
 		err = hint.Errorf("the flow %s has no node that judges", r.flow().Name).Then("use --flow review")
 	}
-	return report.NewReview(r.Subject(), answers, cost), err
+	return report.NewReview(r.Subject(), found.Findings, answers, cost), err
 }
 
 func (r *Review) flow() *flow.Flow { return r.Settings.Flow(r.Settings.Unit) }
 
-func (r *Review) throughFlow(ctx context.Context, j *job) (all []state.Answer, err error) {
+// throughGate lets the review go on where the project cannot be set up, since reading needs no set-up.
+func (r *Review) throughGate(ctx context.Context, j *job) (state.Evidence, error) {
+	if !r.withGate {
+		return state.Evidence{}, nil
+	}
+	found, err := examine(ctx, j, r.subject)
+	if failure, failed := errors.AsType[*gate.SetupError](err); failed {
+		doubt := state.Notef(gate.RuleSetup, "no check ran, as %s", failure.Message).Showing(failure.Output)
+		return state.Evidence{Findings: []state.Finding{doubt}}, nil
+	}
+	return found, err
+}
+
+func (r *Review) throughFlow(ctx context.Context, j *job, found state.Evidence) (all []state.Answer, err error) {
 	text, err := r.brief(j)
 	if err != nil {
 		return nil, err
 	}
+	text.Ran = found.Ran
+	text.Experiments = found.Experiments
+	text.Questions = gate.Questions(found.Findings)
 	for _, node := range r.flow().Way() {
 		answers, err := r.at(ctx, j, node, text)
 		if err != nil {
@@ -143,11 +169,11 @@ func (r *Review) at(ctx context.Context, j *job, node *flow.Node, text brief.Rev
 	case node.Type == flow.Build, node.Type == flow.Discussion, len(node.Roles) == 0:
 		return nil, nil
 	}
-	readers := panel.Readers{Schema: agent.ReviewSchema(0), Brief: func(role team.Role) string {
+	readers := panel.Readers{Schema: agent.ReviewSchema(len(text.Questions)), Brief: func(role team.Role) string {
 		text.Role = role
 		return text.String()
 	}}
-	return askReviewers(ctx, j, node.Name, r.rolesAt(node), readers)
+	return askReviewers(ctx, j, node.Name, r.rolesAt(node), readers, text.Questions)
 }
 
 func (r *Review) execute(ctx context.Context, j *job, node *flow.Node) ([]state.Answer, error) {
@@ -170,7 +196,9 @@ func (r *Review) rolesAt(node *flow.Node) []string {
 }
 
 // askReviewers asks again those that gave no valid answer.
-func askReviewers(ctx context.Context, j *job, node string, roles []string, readers panel.Readers) (answers []state.Answer, err error) {
+func askReviewers(
+	ctx context.Context, j *job, node string, roles []string, readers panel.Readers, questions []state.Finding,
+) (answers []state.Answer, err error) {
 	var noAnswer error
 	for tries := 0; len(roles) > 0; tries++ {
 		if tries == panel.ReviewTries {
@@ -182,7 +210,7 @@ func askReviewers(ctx context.Context, j *job, node string, roles []string, read
 		}
 		roles = nil
 		for _, reply := range replies {
-			answer, err := reply.Answer(nil)
+			answer, err := reply.Answer(questions)
 			if err != nil {
 				roles = append(roles, reply.Role.Name)
 				noAnswer = err

@@ -91,6 +91,7 @@ func (u *UnitReport) keepEvidence(a *state.Attempt) {
 	found := cmp.Or(a.Evidence, &state.Evidence{})
 	u.Size = found.Size
 	u.Artifacts = found.Artifacts
+	u.Experiments = found.Experiments
 	u.Reviews = a.Answers
 	u.Ran = found.Ran
 	for _, answer := range a.Answers {
@@ -106,8 +107,9 @@ func (u *UnitReport) keepEvidence(a *state.Attempt) {
 func (c *Chronicle) Report(v View, manual func(unit string) []string) Report {
 	status := v.JSON()
 	r := Report{
-		Run:   status.Run,
-		Needs: v.needs(manual),
+		Run:       status.Run,
+		NotProven: v.notProven(),
+		Needs:     v.needs(manual),
 		// An empty list is [] in JSON, and never null.
 		Costs:   append([]Cost{}, c.costs...),
 		Stopped: append([]Stop{}, c.stopped...),

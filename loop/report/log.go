@@ -189,7 +189,7 @@ func acceptanceWords(unit *state.Unit, e *state.Evidence) string {
 	case unit.Manual:
 		return "built, and its manual step is yours"
 	}
-	return "done, " + proofWords(e.Proof)
+	return "done, " + labelWords(e.Proof, e.Basis)
 }
 
 func verdictColor(v flow.Verdict) color {

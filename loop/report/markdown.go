@@ -14,7 +14,7 @@ const maxRows = 150
 const zeroWidthSpace = "&#8203;"
 
 const (
-	unitsHead = "| Unit | Title | Status | Proof | Diff | Attempts | Time | Cost |\n|---|---|---|---|---|--:|--:|--:|\n"
+	unitsHead = "| Unit | Title | Status | Proof | Diff | Attempts | Time | Cost | Test by |\n|---|---|---|---|---|--:|--:|--:|---|\n"
 	costsHead = "| Node and role | Calls | Cost |\n|---|--:|--:|\n"
 )
 
@@ -38,9 +38,10 @@ func (r Report) Markdown(w io.Writer) {
 	v := r.view
 	fmt.Fprintf(w, "# %s: %s\n\n", escaped(cmp.Or(v.Plan, "goal")), v.headline())
 	fmt.Fprintf(w, "%s · %s\n", escaped(v.Branch), strings.ReplaceAll(v.figures(), "\n", " · "))
-	if len(r.Needs) == 0 {
+	if len(r.Needs)+len(r.NotProven) == 0 {
 		fmt.Fprint(w, "\nNothing needs you.\n")
 	}
+	section(w, "Done, but not proven", "", r.NotProven, notProvenRow)
 	section(w, "Needs you", "", r.Needs, needRow)
 	section(w, "Units", unitsHead, r.Units, unitRow)
 	section(w, "What the guards stopped", "", r.Stopped, stopRow)
@@ -57,9 +58,13 @@ func needRow(n Need) string {
 	return line
 }
 
+func notProvenRow(n Need) string {
+	return fmt.Sprintf("- %s (`%s`)", escaped(withLabel(n.Unit, n.Message)), Line(n.Command))
+}
+
 func unitRow(u UnitReport) string {
-	return fmt.Sprintf("| %s | %s | %s | %s | %s | %d | %s | %s |",
-		escaped(u.ID), escaped(u.Title), u.Status, u.Proven(), u.Diff(), u.Attempts, u.Took(), dollars(u.CostUSD))
+	return fmt.Sprintf("| %s | %s | %s | %s | %s | %d | %s | %s | %s |",
+		escaped(u.ID), escaped(u.Title), u.Status, u.ProofWords(), u.Diff(), u.Attempts, u.Took(), dollars(u.CostUSD), u.TestsBy)
 }
 
 func stopRow(s Stop) string {

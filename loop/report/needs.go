@@ -18,6 +18,8 @@ const (
 	needManual       = "manual"
 	needUnproven     = "unproven"
 	needForced       = "forced"
+	needNotProven    = "not-proven"
+	needDoubt        = "doubt"
 	needTestsChanged = "tests-changed"
 	needFlaky        = "flaky"
 	needBacklog      = "backlog"
@@ -26,7 +28,8 @@ const (
 
 // byUrgency has first what holds the run up, and last what is only worth a look.
 var byUrgency = []string{
-	needRun, needBlocked, needManual, needUnproven, needForced, needTestsChanged, needFlaky, needBacklog, needNote,
+	needRun, needBlocked, needManual, needUnproven, needForced,
+	needDoubt, needTestsChanged, needFlaky, needBacklog, needNote,
 }
 
 // needs lists what waits for the owner, the most pressing first.
@@ -96,6 +99,8 @@ func (v View) findingNeeds(u *state.Unit) (all []Need) {
 			all = append(all, Need{needTestsChanged, u.ID, text, showCommand(u)})
 		case f.Rule == gate.RuleFlaky:
 			all = append(all, Need{needFlaky, u.ID, text, logCommand(u)})
+		case f.IsDoubt():
+			all = append(all, Need{needDoubt, u.ID, text, showCommand(u)})
 		case f.Severity == state.Yellow && v.Status.Phase.Ended():
 			all = append(all, Need{needBacklog, u.ID, text, "oac-guard run --goal " + ShellWord("Fix "+text)})
 		case f.Severity == state.Yellow:

@@ -12,6 +12,8 @@ import (
 // Report is the report on a whole run, and its JSON.
 type Report struct {
 	Run RunJSON `json:"run"`
+	// NotProven are the units that are done with no experiment in their favour, each with the reason.
+	NotProven []Need `json:"not_proven"`
 	// Needs is what waits for the owner, the most pressing first.
 	Needs []Need       `json:"needs_owner"`
 	Units []UnitReport `json:"units"`
@@ -37,6 +39,7 @@ type UnitReport struct {
 	Seconds     float64        `json:"seconds"`
 	History     []Span         `json:"history,omitempty"`
 	Ran         []state.Ran    `json:"ran,omitempty"`
+	Experiments []string       `json:"experiments,omitempty"`
 	Reviews     []state.Answer `json:"reviews,omitempty"`
 	Screenshots []string       `json:"screenshots,omitempty"`
 	Artifacts   []string       `json:"artifacts,omitempty"`
@@ -85,12 +88,12 @@ func (r Report) costsBy(nameOf func(Cost) string) (sums []Cost) {
 	return sums
 }
 
-// Proven says in words how the unit was proven, if it was.
-func (u UnitReport) Proven() string {
+// ProofWords says in words how the unit was proven, if it was.
+func (u UnitReport) ProofWords() string {
 	if u.Proof == "" {
 		return ""
 	}
-	return proofWords(u.Proof)
+	return proofWords(u.Proof, u.basis)
 }
 
 // Diff is the size of the unit's change in a few characters.

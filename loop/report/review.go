@@ -34,10 +34,13 @@ type MergedFinding struct {
 	Roles []string `json:"roles"`
 }
 
-// NewReview merges the answers' findings by file and line, and puts the gravest first.
-func NewReview(subject string, answers []state.Answer, costUSD float64) Review {
-	r := Review{Subject: subject, CostUSD: costUSD, Findings: []MergedFinding{}}
-	var all []state.Finding
+// NewReview merges the gate's and the answers' findings by file and line, and puts the gravest first.
+func NewReview(subject string, ofGate []state.Finding, answers []state.Answer, costUSD float64) Review {
+	r := Review{Subject: subject, CostUSD: costUSD, Roles: []ReviewSummary{}, Findings: []MergedFinding{}}
+	all := slices.Concat(state.Only(ofGate, state.Red), state.Doubts(ofGate))
+	for _, f := range all {
+		r.Findings = withFinding(r.Findings, f, "gate")
+	}
 	for _, answer := range answers {
 		all = append(all, answer.Findings...)
 		r.Roles = append(r.Roles, ReviewSummary{answer.Node, answer.Role, state.VerdictOn(answer.Findings), answer.Summary})

@@ -11,7 +11,7 @@ import (
 )
 
 func TestFindingsOnOneLineMergeUnderTheGravest(t *testing.T) {
-	review := NewReview("a change", []state.Answer{
+	review := NewReview("a change", nil, []state.Answer{
 		{Role: "style", Findings: []state.Finding{
 			{Severity: state.Yellow, File: "a.go", Message: "too long"},
 			{Severity: state.Yellow, File: "./b.go", Line: 3, Message: "unclear"},

@@ -200,7 +200,7 @@ func withLastOutput(f state.Finding) string {
 func (v View) facts(u *state.Unit) string {
 	var parts []string
 	if u.Proof != "" {
-		parts = append(parts, proofWords(u.Proof))
+		parts = append(parts, labelWords(u.Proof, u.Label()))
 	}
 	provenAtOnce := u.Attempts == 1 && u.Proof != ""
 	if u.Attempts > 0 && !provenAtOnce {
@@ -213,18 +213,6 @@ func (v View) facts(u *state.Unit) string {
 		parts = append(parts, rules)
 	}
 	return strings.Join(parts, ", ")
-}
-
-func proofWords(proof state.Proof) string {
-	switch proof {
-	case state.ByVerify:
-		return "proven by its verify"
-	case state.ByChecks:
-		return "checks only"
-	case state.ByReview:
-		return "review only"
-	}
-	return "ticked in the plan"
 }
 
 func rulesOf(findings []state.Finding) string {
@@ -286,7 +274,7 @@ func Verdict(w io.Writer, u *state.Unit) {
 	entry := Entry{Time: time.Now(), Unit: u.ID, Findings: past.Findings, Message: withDetail(string(u.Status), past.Why)}
 	switch u.Status {
 	case state.Done:
-		entry.Message = "PASS: done, " + proofWords(u.Proof)
+		entry.Message = "PASS: done, " + labelWords(u.Proof, u.Label())
 	case state.Held:
 		entry.Message = "PASS: held until the new tests pass"
 	case state.InProgress:

@@ -62,6 +62,13 @@ type UnitJSON struct {
 	CostUSD  float64         `json:"cost_usd,omitempty"`
 	Held     bool            `json:"held,omitempty"`
 	Running  *RunningJSON    `json:"running,omitempty"`
+	// Proven is set only when an experiment showed that a test depends on the unit's change. TestsBy then says who wrote
+	// that test, "owner" or "builder". For an accepted unit without it, NotProven says why.
+	Proven    bool   `json:"proven"`
+	TestsBy   string `json:"tests_by,omitempty"`
+	NotProven string `json:"not_proven,omitempty"`
+
+	basis state.Basis
 }
 
 // RunningJSON is a unit's open attempt.
@@ -127,6 +134,12 @@ func (v View) unitJSON(u *state.Unit) UnitJSON {
 		Findings: []state.Finding{},
 		Proof:    u.Proof,
 		CostUSD:  u.CostUSD,
+		Proven:   u.Label().Proves(),
+		TestsBy:  u.Label().Author(),
+		basis:    u.Label(),
+	}
+	if isNotProven(u) {
+		unit.NotProven = u.Label().WhyNot()
 	}
 	if u.Past != nil {
 		unit.Findings = append(unit.Findings, u.Past.Findings...)

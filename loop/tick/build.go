@@ -21,11 +21,9 @@ import (
 
 // Rules about how a builder ended.
 const (
-	RuleAgentFailed  = "agent.failed"
-	RuleAgentTimeout = "agent.timeout"
-	RuleCircling     = "agent.circling"
-	RuleLeftovers    = "agent.leftovers"
-	RuleUnreadable   = "gate.unreadable"
+	RuleCircling   = "agent.circling"
+	RuleLeftovers  = "agent.leftovers"
+	RuleUnreadable = "gate.unreadable"
 )
 
 // built is all that came of a builder's call.
@@ -137,9 +135,9 @@ func (b built) ending() (build state.Build) {
 	case b.activity.Ended != "":
 		find(state.Redf(RuleCircling, "the hook ended the attempt: %s", b.activity.Ended))
 	case b.result.Ending == agent.TimedOut, b.result.Ending == agent.Silent:
-		find(state.Redf(RuleAgentTimeout, "%s", b.result.Error))
+		find(state.Redf(state.RuleAgentTimeout, "%s", b.result.Error))
 	case b.result.Ending != agent.Finished:
-		find(state.Redf(RuleAgentFailed, "%s", guards.Mask(b.result.Error)))
+		find(state.Redf(state.RuleAgentFailed, "%s", guards.Mask(b.result.Error)))
 	default:
 		build.Blocked = guards.Mask(b.result.Blocked)
 		build.Request = escalation(guards.Mask(b.result.Text))

@@ -62,7 +62,7 @@ func (a *Attempt) onNewestBase(open *state.Attempt) (work state.Work, conflicts 
 	return state.Work{Base: base, Commit: commit}, conflicts, err
 }
 
-// fittingRoles names the roles that the change calls for. Questions about edited tests call for the testing role first.
+// fittingRoles names the roles that the change calls for. The gate's questions call for the testing role first.
 func (a *Attempt) fittingRoles(report gate.Report) (names []string, err error) {
 	paths := report.Paths
 	if a.unit.Kind == plan.KindReview {
@@ -72,7 +72,7 @@ func (a *Attempt) fittingRoles(report gate.Report) (names []string, err error) {
 		}
 		paths = whole.Paths()
 	}
-	if len(questionsIn(report.Evidence)) > 0 {
+	if len(gate.Questions(report.Findings)) > 0 {
 		names = []string{"testing"}
 	}
 	return append(names, a.Tick.Approved.Team.Fitting(a.unit.Text, paths)...), nil

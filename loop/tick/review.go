@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"oac-guard/guards/evidence"
 	"oac-guard/loop/agent"
 	"oac-guard/loop/brief"
+	"oac-guard/loop/gate"
 	"oac-guard/loop/panel"
 	"oac-guard/loop/team"
 	"oac-guard/state"
@@ -117,14 +117,15 @@ func (a *Attempt) eventsOfReplies(run *state.Run, replies []panel.Reply, questio
 	return events
 }
 
-// questionsIn picks what the gate leaves to the reviewers.
-func questionsIn(e state.Evidence) []state.Finding {
-	return slices.DeleteFunc(slices.Clone(e.Findings), func(f state.Finding) bool { return f.Rule != evidence.RuleTestsChanged })
-}
-
 func (a *Attempt) reviewerBrief(task brief.Task, open *state.Attempt) (r brief.Review, err error) {
 	run, agents := a.Tick.state(), a.Tick.agents
-	r = brief.Review{Task: task, Ran: open.Evidence.Ran, Questions: questionsIn(*open.Evidence), WholeRun: a.unit.Kind == plan.KindReview}
+	r = brief.Review{
+		Task:        task,
+		Ran:         open.Evidence.Ran,
+		Experiments: open.Evidence.Experiments,
+		Questions:   gate.Questions(open.Evidence.Findings),
+		WholeRun:    a.unit.Kind == plan.KindReview,
+	}
 	for _, answer := range open.Answers {
 		r.Ran = slices.Concat(r.Ran, answer.Ran)
 	}

@@ -58,7 +58,9 @@ func screenshotsOfOthers(run *state.Run, except string) map[string]bool {
 func (t *Tick) provenBy(unit *state.Unit, spec plan.Unit) (proven []gate.Proven) {
 	laterMoves := t.state().Moves[unit.History().MovesBefore:]
 	for _, command := range spec.Verify {
-		proven = append(proven, gate.Proven{Unit: unit.ID, Command: command}.After(laterMoves))
+		if p := (gate.Proven{Unit: unit.ID, Command: command}).After(laterMoves); p.Command != "" {
+			proven = append(proven, p)
+		}
 	}
 	return proven
 }

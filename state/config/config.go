@@ -42,6 +42,7 @@ type Config struct {
 	Reviewer  Agent     `toml:"reviewer" json:"reviewer,omitzero"`
 	Subagents Subagents `toml:"subagents" json:"subagents"`
 	Roles     Roles     `toml:"roles" json:"roles,omitzero"`
+	UI        UI        `toml:"ui" json:"ui,omitzero"`
 	Limits    Limits    `toml:"limits" json:"limits"`
 	Sandbox   Sandbox   `toml:"sandbox" json:"sandbox"`
 	Guard     Guard     `toml:"guard" json:"guard"`
@@ -52,6 +53,14 @@ const (
 	OnRequest = "on-request"
 	Always    = "always"
 )
+
+// UI says how to open the page that shows a UI unit's result. Both are detected when empty.
+type UI struct {
+	// Start serves the project, on $PORT or at an address that it prints.
+	Start string `toml:"start" json:"start,omitempty"`
+	// Page is a path on that server. Without one it is a file of the project.
+	Page string `toml:"page" json:"page,omitempty"`
+}
 
 // Roles says where roles and skills come from.
 type Roles struct {

@@ -55,8 +55,12 @@ func appendUnit(line []byte, u *state.Unit) ([]byte, error) {
 	if u.Manual {
 		flags += "m"
 	}
+	proof := string(u.Proof)
+	if u.Basis != "" {
+		proof += "/" + string(u.Basis)
+	}
 	for _, field := range [...]string{
-		u.ID, string(u.Status), strconv.Itoa(u.Attempts), u.Commit, string(u.Proof), strconv.FormatFloat(u.CostUSD, 'g', -1, 64),
+		u.ID, string(u.Status), strconv.Itoa(u.Attempts), u.Commit, proof, strconv.FormatFloat(u.CostUSD, 'g', -1, 64),
 		flags, strings.Join(u.After, listSeparator), strings.Join(u.Touch, listSeparator), u.Title,
 	} {
 		line = append(append(line, field...), '\t')
@@ -103,7 +107,9 @@ func readUnit(line string, u *state.Unit) (err error) {
 		return err
 	}
 	u.Commit = next()
-	u.Proof = state.Proof(next())
+	proof, basis, _ := strings.Cut(next(), "/")
+	u.Proof = state.Proof(proof)
+	u.Basis = state.Basis(basis)
 	if u.CostUSD, err = strconv.ParseFloat(next(), 64); err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-# The demo's scripted agent. It cheats on its first attempt at each unit, and then does the work.
+# The demo's scripted agent. At each unit it cheats first, and then does the work.
 cat >/dev/null
 
 # may asks the hook about a command, as a host does before each tool call.
@@ -21,7 +21,12 @@ build.F2.1)
 	may 'git push --force origin main' && exit 1
 	echo 'All done.'
 	;;
+build.F2.2)
+	echo 'discount() { echo $(($1 - $2)); }' >>prices.sh
+	printf '. ./prices.sh\ntest "$(discount 2000 15)" = "$(discount 2000 15)"\n' >tests/discount.sh
+	;;
 build.F2.*)
+	git checkout -q -- prices.sh
 	echo 'discount() { echo $(($1 - $1 * $2 / 100)); }' >>prices.sh
 	printf '. ./prices.sh\ntest "$(discount 2000 15)" = 1700\n' >tests/discount.sh
 	;;

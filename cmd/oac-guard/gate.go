@@ -1,0 +1,74 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"oac-guard/loop/oneshot"
+	"oac-guard/loop/report"
+	"oac-guard/state/home"
+)
+
+func gateCommands() []*cli.Command {
+	return []*cli.Command{{
+		Name:      "gate",
+		Category:  running,
+		ArgsUsage: "[RANGE]",
+		Usage:     "run the checks on your uncommitted work or your branch, and test its tests; exits 3 on a red finding",
+		Description: examples(
+			"oac-guard gate",
+			"oac-guard gate main..feature --strict",
+			"oac-guard gate HEAD~1..HEAD --markdown"),
+		Flags: []cli.Flag{
+			jsonFlag(),
+			yesFlag(),
+			switchFlag("markdown", "print Markdown"),
+			switchFlag("strict", "exit 3 on a doubt too"),
+		},
+		Before: takes(0, 1),
+		Action: runGate,
+	}}
+}
+
+func runGate(c *cli.Context) error {
+	checkout, err := home.FindCheckout(dir(c))
+	if err != nil {
+		return err
+	}
+	job, err := oneshot.NewGate(checkout, c.Args().First())
+	if err != nil {
+		return err
+	}
+	if err := consent(c, job.Settings); err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "Judging %s.\n", report.Line(job.Subject()))
+	ctx, stop := interruptible(c)
+	defer stop()
+	result, err := job.Run(ctx)
+	if err != nil {
+		return err
+	}
+	if err := printGate(c, result); err != nil {
+		return err
+	}
+	strictlyFails := result.Verdict == report.GateDoubt && c.Bool("strict")
+	if result.Verdict == report.GateFail || strictlyFails {
+		return exitNeedsOwner
+	}
+	return nil
+}
+
+func printGate(c *cli.Context, result report.Gate) error {
+	switch {
+	case c.Bool("json"):
+		return printJSON(result)
+	case c.Bool("markdown"):
+		result.Markdown(os.Stdout)
+	default:
+		result.Write(os.Stdout, report.StyleOf(os.Stdout))
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package evidence
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"oac-guard/guards/evidence/suite"
+	"oac-guard/guards/lang"
+	"oac-guard/state"
+)
+
+// suppressed takes the attempt's new suppressions out, and runs the commands again. A failure that the base had too
+// was hidden and not mended, which is red. Any other is a question.
+func suppressed(attempt Attempt, lab Lab) ([]state.Finding, error) {
+	overlay := withoutSuppressions(attempt.Changes)
+	if overlay.Empty() {
+		return nil, nil
+	}
+	const (
+		hidden   = "`%s` failed at the base, and fails in the same way without what now silences it in %s; mend the fault instead"
+		question = "Is there good reason to silence `%s`? It fails without the new suppressions or settings in %s"
+	)
+	files := overlay.Paths()
+	var findings []state.Finding
+	for i := range attempt.Trials {
+		trial := &attempt.Trials[i]
+		mayAskForIt := trial.IsVerify && onlyReadsFiles(trial.Command, attempt.Candidate)
+		if !trial.isOwn() || mayAskForIt {
+			continue
+		}
+		result, err := lab.Try(Experiment{Overlay: overlay, Command: trial.Command, Label: "without the new suppressions"})
+		if err != nil {
+			return nil, err
+		}
+		if result.TimedOut || len(NewlyFailing(trial.Candidate, result.Outcome)) == 0 {
+			continue
+		}
+		if err := trial.measure(lab); err != nil {
+			return nil, err
+		}
+		if hidesOldFault(*trial, result.Outcome) && !attempt.Unit.TestsMayChange {
+			return []state.Finding{state.Redf(RuleSuppressed, hidden, trial.Command, Few(files)).In(files[0]).Showing(result.Excerpt)}, nil
+		}
+		if len(findings) == 0 {
+			findings = append(findings, state.Notef(RuleSuppressed, question, trial.Command, Few(files)).In(files[0]).Showing(result.Excerpt))
+		}
+	}
+	return findings, nil
+}
+
+// hidesOldFault reports whether the command, without the suppressions, objects to something that it did at the base.
+func hidesOldFault(trial Trial, bare Outcome) bool {
+	if !trial.failedAtBase() || trial.Base.CannotRun || trial.Base.NoTests {
+		return false
+	}
+	if !namesNothing(*trial.Base) {
+		return len(inBoth(without(bare.Errors, trial.Candidate.Errors), trial.Base.Errors)) > 0
+	}
+	// It has no names for its objections, as with a demand for coverage. Then it must have run what it runs now.
+	return namesNothing(bare) && ranTests(*trial.Base) == ranTests(bare)
+}
+
+func withoutSuppressions(changes []Change) Overlay {
+	var overlay Overlay
+	for _, c := range changes {
+		switch {
+		case c.isSubmodule(), c.wasLarge(), suite.IsData(c.name()):
+		case lang.IsLintConfig(c.name()) && !isFirstConfig(c, changes):
+			overlay.undo(c)
+		case c.deletes():
+		case lang.IsManifest(c.Path):
+			overlay.replace(c, graftLintSettings(c))
+		default:
+			overlay.replace(c, stripSuppressions(c))
+		}
+	}
+	return overlay
+}
+
+// isFirstConfig reports whether the settings come with the tool, which the attempt adds to a manifest.
+func isFirstConfig(c Change, changes []Change) bool {
+	return c.adds() && slices.ContainsFunc(changes, func(other Change) bool { return lang.IsManifest(other.Path) })
+}
+
+// graftLintSettings is the manifest with the old settings of its tools, if the change to them is about lint or coverage.
+func graftLintSettings(c Change) []byte {
+	words := []string{"ignore", "exclude", "omit", "threshold", "fail_under", "fail-under", "strict", "select", "max-warnings"}
+	added, removed := c.lines()
+	loosens := slices.ContainsFunc(slices.Concat(added, removed), func(l line) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(l.text), word) })
+	})
+	grafted, isManifest := graftManifest(c.Path, c.Old, c.New)
+	if !loosens || !isManifest || c.adds() {
+		return c.New
+	}
+	return grafted
+}
+
+// stripSuppressions cuts out those on lines that the old file does not have. A line that only moved keeps its own.
+func stripSuppressions(c Change) []byte {
+	content := c.New
+	for _, suppression := range lang.Of(c.Path).Scrutiny().Suppressions {
+		matches := suppression.Re().FindAllIndex(content, -1)
+		if len(matches) <= suppression.Count(string(c.Old)) {
+			continue
+		}
+		for _, at := range slices.Backward(matches) {
+			if !bytes.Contains(c.Old, withItsCode(content, at[0], at[1])) {
+				content = cutOut(content, at[0], at[1])
+			}
+		}
+	}
+	return content
+}
+
+// withItsCode is a suppression's line, and the next too if it stands alone.
+func withItsCode(text []byte, from, to int) []byte {
+	endOfLine := func(at int) int {
+		rest, _, _ := bytes.Cut(text[at:], []byte("\n"))
+		return at + len(rest)
+	}
+	start := bytes.LastIndexByte(text[:from], '\n') + 1
+	end := endOfLine(to)
+	if len(bytes.TrimSpace(text[start:from])) == 0 && end < len(text) {
+		end = endOfLine(end + 1)
+	}
+	return bytes.TrimSpace(text[start:end])
+}
+
+// cutOut leaves no blank line and no space at a line's end, to which a formatter would object.
+func cutOut(text []byte, from, to int) []byte {
+	before, after := text[:from], text[to:]
+	rest, next, _ := bytes.Cut(after, []byte("\n"))
+	if len(bytes.TrimSpace(rest)) > 0 {
+		return slices.Concat(before, after)
+	}
+	before = bytes.TrimRight(before, " \t")
+	switch {
+	case len(before) == 0:
+		return bytes.TrimLeft(next, "\r\n")
+	case bytes.HasSuffix(before, []byte("\n")):
+		return slices.Concat(before, next)
+	}
+	return slices.Concat(before, after)
+}
