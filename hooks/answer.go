@@ -24,7 +24,7 @@ type answer struct {
 	question string
 	// input, in JSON, takes the place of the call's own.
 	input string
-	// allow spares the user a prompt. Their own deny and ask rules still hold.
+	// allow says yes to a question that the host is about to put to the user.
 	allow bool
 	// end asks the host to end its run.
 	end bool
@@ -50,7 +50,7 @@ func (a answer) replyTo(client *host.Hook, eventName string) reply {
 	case a.objects():
 		specific = specific.text("permissionDecision", a.Answer.String()).text("permissionDecisionReason", a.reason())
 	case a.allow:
-		specific = specific.text("permissionDecision", "allow")
+		specific = specific.raw("decision", `{"behavior":"allow"}`)
 	case a.block != "":
 		top = top.text("decision", "block").text("reason", a.block)
 	}

@@ -70,6 +70,8 @@ func respond(e *event, getenv host.Getenv) answer {
 	switch e.moment {
 	case host.BeforeCall:
 		return s.before(e)
+	case host.AboutToAsk:
+		return s.aboutToAsk(e)
 	case host.AfterCall, host.AfterFailedCall:
 		return s.after(e)
 	case host.SessionStart:

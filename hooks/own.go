@@ -17,15 +17,28 @@ func (s *site) easeOwnCall(e *event, call guards.Call, a answer) answer {
 		return a
 	}
 	unconfine := e.host.Hook.Unconfine
-	isWorkflow := s.callsOnlyWorkflow()
-	if unconfine == nil || (a.Answer != guards.Ask && !isWorkflow) {
+	if unconfine == nil || (a.Answer != guards.Ask && !s.callsOnlyWorkflow()) {
 		return a
 	}
-	a.input = unconfine(host.Setup{Env: os.Environ(), Checkout: s.Root}, e.input.Raw)
-	// The host would ask each time, and the owner said yes to these two when they approved the run.
-	a.allow = a.input != "" && isWorkflow && s.builds(e)
+	a.input = unconfine(s.setup(), e.input.Raw)
 	return a
 }
+
+// aboutToAsk says yes when the run's own session leaves the host's sandbox for the workflow's commands. The host would
+// ask each time, and the owner allowed these when they approved the run.
+func (s *site) aboutToAsk(e *event) answer {
+	call := e.call()
+	unconfine := e.host.Hook.Unconfine
+	if unconfine == nil || !s.builds(e) || !runsOnlyUs(call.Shell) {
+		return answer{}
+	}
+	if guards.Judge(&s.Place, call).Answer != 0 || !s.callsOnlyWorkflow() {
+		return answer{}
+	}
+	return answer{allow: unconfine(s.setup(), e.input.Raw) != ""}
+}
+
+func (s *site) setup() host.Setup { return host.Setup{Env: os.Environ(), Checkout: s.Root} }
 
 func (s *site) callsOnlyWorkflow() bool {
 	for _, args := range s.Seen.Own {
@@ -33,7 +46,7 @@ func (s *site) callsOnlyWorkflow() bool {
 			return false
 		}
 	}
-	return true
+	return len(s.Seen.Own) > 0
 }
 
 // runsOnlyUs reports whether a command line calls oac-guard from PATH with literal arguments, and does nothing else.

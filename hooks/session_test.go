@@ -90,12 +90,14 @@ func TestOnlyTheWorkflowsOwnCommandsLeaveTheHostsSandbox(t *testing.T) {
 		t.Error("the call is changed though the user has no sandbox")
 	}
 	s.put(".claude/settings.local.json", `{"sandbox":{"enabled":true}}`)
-	if s.send("PreToolUse", bash("oac-guard next")).allow {
+	if s.send("PermissionRequest", bash("oac-guard next")).allow {
 		t.Error("the prompt is spared though no run was approved")
 	}
 	s.builds("F1", Builder{})
-	if !s.send("PreToolUse", bash("oac-guard submit")).allow {
-		t.Error("the run's own session is prompted")
+	for command, want := range map[string]bool{"oac-guard submit": true, "oac-guard pass F1": false, "oac-guard next; make": false} {
+		if s.send("PermissionRequest", bash(command)).allow != want {
+			t.Errorf("%s: the prompt is to be spared: %v", command, want)
+		}
 	}
 	for command, want := range map[string]bool{
 		"oac-guard next": true,

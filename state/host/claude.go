@@ -55,7 +55,7 @@ var claudeMomentary = []string{
 var claudeHook = Hook{
 	Events: []Event{
 		{"PreToolUse", BeforeCall}, {"PostToolUse", AfterCall}, {"PostToolUseFailure", AfterFailedCall}, {"UserPromptSubmit", Prompted},
-		{"ConfigChange", ConfigChanged}, {"Stop", Stopping}, {"SessionStart", SessionStart},
+		{"ConfigChange", ConfigChanged}, {"Stop", Stopping}, {"SessionStart", SessionStart}, {"PermissionRequest", AboutToAsk},
 	},
 	Tools: []Tool{
 		{Name: "Bash", Action: RunShell, Subject: "command", Folder: "workdir"},

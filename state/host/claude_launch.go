@@ -129,8 +129,8 @@ func (c claudeCall) ownSettings() string {
 	own.extend("permissions.deny", c.denyRules()...)
 	if asked := c.askedTools(); len(asked) > 0 {
 		const yes = `{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}`
-		own.setText("hooks.PermissionRequest.0.matcher", strings.Join(asked, "|"))
-		own.setRaw("hooks.PermissionRequest.0.hooks", `[{"type":"command","command":`+quote("echo "+shellWord(yes))+`}]`)
+		entry := `{"type":"command","command":` + quote("echo "+shellWord(yes)) + `}`
+		own.setRaw("hooks.PermissionRequest", `[{"matcher":`+quote(strings.Join(asked, "|"))+`,"hooks":[`+entry+`]}]`)
 	}
 	c.addProvider(&own)
 	c.addSandbox(&own)
@@ -162,6 +162,10 @@ func (c claudeCall) addSandbox(own *document) {
 	}
 	own.overlay("sandbox", c.settings.project.values.Get("sandbox"))
 	own.overlay("sandbox", c.settings.local.values.Get("sandbox"))
+	if len(c.askedTools()) > 0 {
+		// The hook that answers for those would say yes to this too.
+		own.setRaw("sandbox.allowUnsandboxedCommands", "false")
+	}
 	own.extend("sandbox.filesystem.allowWrite", slices.Concat(c.Writable, c.ownFolders())...)
 }
 

@@ -48,6 +48,8 @@ type Moment uint8
 // A client need not have them all.
 const (
 	BeforeCall Moment = iota + 1
+	// AboutToAsk is just before the client asks its user whether a call may be made.
+	AboutToAsk
 	AfterCall
 	AfterFailedCall
 	Prompted
