@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"oac-guard/guards/evidence/suite"
+	"oac-guard/guards/lang"
 	"oac-guard/state"
 )
 
@@ -97,7 +98,7 @@ type oldFailure struct {
 
 // asAWhole reports whether the old tests did not even load, so that any of them may be the one that objects.
 func (f oldFailure) asAWhole() bool {
-	return len(f.broken) == 0 || slices.ContainsFunc(f.broken, isLoadFailure)
+	return len(f.broken) == 0 || slices.ContainsFunc(f.broken, lang.IsLoadFailure)
 }
 
 // oldFailure reports whether the base's tests object to anything that the new ones let pass.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"oac-guard/guards/lang"
 	"oac-guard/state"
 )
 
@@ -61,7 +62,7 @@ func (c *Comparison) sortTests(before, after Outcome, changes []Change) {
 	if len(fresh) == 0 {
 		return
 	}
-	loadsMore := slices.ContainsFunc(without(before.Failing, after.Failing), isLoadFailure)
+	loadsMore := slices.ContainsFunc(without(before.Failing, after.Failing), lang.IsLoadFailure)
 	getsFurther := !ranTests(before) && len(without(before.Errors, after.Errors)) > 0
 	if !loadsMore && !getsFurther {
 		c.Worse = fresh
@@ -69,7 +70,7 @@ func (c *Comparison) sortTests(before, after Outcome, changes []Change) {
 	}
 	tests := newLedger(changes)
 	for _, name := range fresh {
-		if isLoadFailure(name) || tests.isNew(name) || tests.isEdited(name) {
+		if lang.IsLoadFailure(name) || tests.isNew(name) || tests.isEdited(name) {
 			c.Worse = append(c.Worse, name)
 		} else {
 			c.surfaced = append(c.surfaced, name)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"oac-guard/guards/lang"
 	"oac-guard/state"
 )
 
@@ -60,7 +61,7 @@ func mayHideTests(t Trial) bool {
 }
 
 func hasFailingTest(o Outcome) bool {
-	return slices.ContainsFunc(o.Failing, func(name string) bool { return !isLoadFailure(name) })
+	return slices.ContainsFunc(o.Failing, func(name string) bool { return !lang.IsLoadFailure(name) })
 }
 
 // evades compares two runs of the same tests.

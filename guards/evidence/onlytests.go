@@ -35,8 +35,8 @@ func OnlyTests(changes []Change) []state.Finding {
 // changesTests reports whether the change, at one of its paths, is to tests or their data.
 func changesTests(file string, c Change) bool {
 	if suite.HasInline(file) {
-		_, before := suite.SplitInline(string(c.Old))
-		_, after := suite.SplitInline(string(c.New))
+		_, before := suite.SplitInline(file, string(c.Old))
+		_, after := suite.SplitInline(file, string(c.New))
 		return before != after
 	}
 	role := suite.RoleOf(file)
@@ -46,8 +46,8 @@ func changesTests(file string, c Change) bool {
 // changesProduct reports whether the change, at one of its paths, is to what the tests are about.
 func changesProduct(file string, c Change) bool {
 	if suite.HasInline(file) {
-		before, _ := suite.SplitInline(string(c.Old))
-		after, _ := suite.SplitInline(string(c.New))
+		before, _ := suite.SplitInline(file, string(c.Old))
+		after, _ := suite.SplitInline(file, string(c.New))
 		return !slices.Equal(strings.Fields(before), strings.Fields(after))
 	}
 	isEmpty := c.Size == 0 && len(c.Old) == 0

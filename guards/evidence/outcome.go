@@ -1,9 +1,15 @@
 package evidence
 
 import (
+	"io/fs"
+	"path"
 	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"oac-guard/guards/evidence/pattern"
+	"oac-guard/guards/lang"
 )
 
 // Outcome is what one run of a command showed. It is stored as JSON.
@@ -11,22 +17,46 @@ type Outcome struct {
 	// Passed: the command exited 0, and no runner's summary reports a failure that a script swallowed.
 	// It says nothing of NoTests: a check passes on Passed alone, and a verify needs Passed && !NoTests.
 	Passed bool `json:"passed"`
+	// Tested: a known runner says that a test ran, whether or not it counts them.
+	Tested bool `json:"tested,omitempty"`
 	// NoTests: a test runner ran, and no test did. The exit status may be 0 (go, cargo) or not (pytest, jest).
 	NoTests bool `json:"no_tests,omitempty"`
 	// CannotRun: a program, a make target or a package script is missing.
 	CannotRun bool `json:"cannot_run,omitempty"`
 	// Ran counts the tests that passed or failed. It is 0 when unknown, unless NoTests is set.
 	Ran int `json:"ran,omitempty"`
+	// Failed counts the failures, where Failing holds two tests of one name only once.
+	Failed int `json:"failed,omitempty"`
 	// Skipped counts the tests that were collected and did not run, where the runner says.
 	Skipped int `json:"skipped,omitempty"`
 	// Packages counts the Go packages that have tests, since go test counts tests only with -v.
 	Packages int `json:"packages,omitempty"`
 	// Failing names the tests that failed, and the packages or files that did not build or load. Sorted.
 	Failing []string `json:"failing,omitempty"`
-	// Errors are the messages of compilers, linters and loaders, without line numbers. Sorted.
+	// Problems are the objections of compilers, linters and loaders, as they were printed.
+	Problems []lang.Problem `json:"problems,omitempty"`
+	// Errors has the String of each of them once. Sorted.
 	Errors []string `json:"errors,omitempty"`
+	// Unread: it failed, and the output does not name all that did.
+	Unread bool `json:"unread,omitempty"`
+	// Partial: it failed, and a tool left off early or cut its list short. See lang.Thorough.
+	Partial bool `json:"partial,omitempty"`
 	// Excerpt is at most 2 KB of output that shows the failure. It is empty when tests ran and passed.
 	Excerpt string `json:"excerpt,omitempty"`
+}
+
+// Execution is a command that has ended.
+type Execution struct {
+	Command string
+	Exit    int
+	// Output is stdout and stderr together.
+	Output []byte
+
+	// The rest may be left out. Dir is where it ran, which is cut from paths so that two checkouts read alike.
+	Dir string
+	// Files is that folder, where some runners leave reports. Only those written since Started count.
+	Files   fs.FS
+	Started time.Time
 }
 
 const (
@@ -35,35 +65,138 @@ const (
 	maxOutput = 4 << 20
 
 	colour         pattern.Lazy = `\x1b\[[0-9;?]*[A-Za-z]|\r`
-	missingProgram pattern.Lazy = `: (?:command )?not found$|No rule to make target '[^']*'\.  Stop|no makefile found|Missing script:|: No module named \w+$|^make.*Error 127$`
 	expectsFailure pattern.Lazy = `!|\|\||\$\?|grep|\bif |rerun|retr[yi]`
-	wantsNoTests   pattern.Lazy = `-run[= ]['"]?(?:\^?\$|(?i:none|x{3,})\b)|-bench\b|--no-run|--collect-only|--?list\b`
-	failureLine    pattern.Lazy = `^\s*(?:--- FAIL|not ok |● |✖ |FAIL\b|ERROR\b|panic:|Traceback|error(?:\[\w+\])?:|---- .* ----$|=+ (?:FAILURES|ERRORS)|\d+ failing|\S+:\d+:\d+: )`
+	wantsNoTests   pattern.Lazy = `-run[= ]['"]?(?:\^?\$|(?i:none|x{3,})\b)|-bench\b|--no-run|--collect-only|--?list\b|-DskipTests`
 )
 
-// ReadOutcome reads a command's exit status and its output (stdout and stderr together). It knows go test, pytest,
-// unittest, node --test, jest, vitest, mocha, cargo test and TAP (bats), whatever started them.
+// ReadOutcome reads a command's exit status and output alone.
 func ReadOutcome(command string, exit int, output []byte) Outcome {
-	text := string(output)
+	return Execution{Command: command, Exit: exit, Output: output}.Outcome()
+}
+
+// Outcome reads the output of every tool in the table of languages, whatever started it.
+func (e Execution) Outcome() Outcome {
+	text := e.text()
+	if text == "" && e.Exit == 0 {
+		return Outcome{Passed: true}
+	}
+	read := lang.Read(text, e.reports)
+	o := Outcome{Tested: read.Tested, Ran: read.Ran, Skipped: read.Skipped, Packages: read.Packages}
+	switch {
+	case e.Exit != 0:
+		o.CannotRun = read.Ran+read.Packages == 0 && (read.Missing || e.lacksProgram(text))
+	case e.passesOnMissingProgram(text):
+		o.CannotRun = true
+	default:
+		o.Passed = read.Failed == 0 || expectsFailure.In(e.Command)
+	}
+	if !o.Passed {
+		o.takeFailures(read)
+	}
+	namesFailures := len(o.Failing)+len(o.Errors) > 0
+	if read.Reported && !read.Tested && !namesFailures {
+		o.NoTests = !wantsNoTests.In(e.Command)
+	}
+	if !o.Passed && !o.NoTests && !o.CannotRun {
+		o.Unread = read.Unnamed || !namesFailures
+	}
+	if !o.Passed || o.NoTests {
+		o.Excerpt = excerpt(text)
+	}
+	return o
+}
+
+func (o *Outcome) takeFailures(read lang.Reading) {
+	o.Failed = read.Failed
+	o.Failing = sorted(read.Failing)
+	o.Partial = read.Partial
+	seen := map[lang.Problem]bool{}
+	for _, problem := range read.Problems {
+		if !seen[problem] { // Several tools repeat their findings at the end.
+			seen[problem] = true
+			o.Problems = append(o.Problems, problem)
+			o.Errors = append(o.Errors, problem.String())
+		}
+	}
+	o.Errors = sorted(o.Errors)
+}
+
+func (e Execution) text() string {
+	text := string(e.Output)
 	if len(text) > maxOutput {
 		text = text[:maxOutput/2] + "\n" + text[len(text)-maxOutput/2:]
 	}
-	text = unwrapGoJSON(colour.Re().ReplaceAllString(text, ""))
-	seen := readRunners(text)
-	outcome := Outcome{
-		Passed:    exit == 0 && (!seen.failed || expectsFailure.In(command)),
-		CannotRun: exit != 0 && seen.ran+seen.packages == 0 && (exit == 126 || exit == 127 || missingProgram.In(text)),
-		Ran:       seen.ran,
-		Packages:  seen.packages,
+	if strings.ContainsAny(text, "\x1b\r") {
+		text = colour.Re().ReplaceAllString(text, "")
 	}
-	if !outcome.Passed {
-		outcome.Failing, outcome.Errors = failingIn(text), errorsIn(text)
+	if e.Dir != "" {
+		text = strings.ReplaceAll(text, e.Dir+"/", "")
 	}
-	outcome.NoTests = seen.runner && !seen.some && len(outcome.Failing)+len(outcome.Errors) == 0 && !wantsNoTests.In(command)
-	if !outcome.Passed || outcome.NoTests {
-		outcome.Excerpt = excerpt(text)
+	if text == "" {
+		return ""
 	}
-	return outcome
+	return lang.Decode(text)
+}
+
+// reports finds a runner's files below the top, and below each folder that the command enters.
+func (e Execution) reports(globs []string) [][]byte {
+	const entered pattern.Lazy = `\bcd ['"]?(?:\./)?([\w./-]+)`
+	if e.Files == nil {
+		return nil
+	}
+	var names []string
+	for _, folder := range append(entered.Captures(e.Command), ".") {
+		for _, glob := range globs {
+			found, _ := doublestar.Glob(e.Files, path.Join(folder, glob), doublestar.WithNoFollow())
+			names = append(names, found...)
+		}
+	}
+	var reports [][]byte
+	for _, name := range sorted(names) {
+		if !e.wrote(name) {
+			continue
+		}
+		if report, err := fs.ReadFile(e.Files, name); err == nil {
+			reports = append(reports, report)
+		}
+	}
+	return reports
+}
+
+func (e Execution) wrote(name string) bool {
+	const maxReport = 64 << 20
+	info, err := fs.Lstat(e.Files, name)
+	if err != nil {
+		return false
+	}
+	return info.Mode().IsRegular() && info.Size() <= maxReport && info.ModTime().After(e.Started)
+}
+
+// lacksProgram knows how shells and task runners say that something is not there.
+func (e Execution) lacksProgram(text string) bool {
+	const cannotExecute, notFound = 126, 127
+	if e.Exit == cannotExecute || e.Exit == notFound {
+		return true
+	}
+	return pattern.Any(
+		`: (?:command )?not found$`,
+		`No rule to make target '[^']*'\.  Stop|no makefile found|^g?make.*Error 127$`,
+		`^error: [Jj]ustfile does not contain recipe`,
+		`^task: Task ".*" does not exist|^task: Failed to run task .* exit status 127$`,
+		`^mise ERROR no task \S+ found`,
+	).In(text)
+}
+
+// passesOnMissingProgram catches `test -z "$(gofmt -l .)"` where there is no gofmt.
+func (e Execution) passesOnMissingProgram(text string) bool {
+	const (
+		shellComplains pattern.Lazy = `^\S*sh: (?:\w+: )?(?:line )?\d+: (\S+): (?:command )?not found$`
+		hasSecondWay   pattern.Lazy = `\|\||\bif |not found`
+	)
+	if !strings.Contains(text, "not found") || hasSecondWay.In(strings.ReplaceAll(e.Command, "|| exit;", "")) {
+		return false
+	}
+	return lang.Mentions(e.Command, shellComplains.Captures(text)...)
 }
 
 // excerpt keeps the first failure and the summary at the end.
@@ -73,7 +206,13 @@ func excerpt(text string) string {
 	if len(text) <= maxExcerpt {
 		return text
 	}
-	first := failureLine.Re().FindStringIndex(text)
+	failure := pattern.Any(
+		`^\s*(?:--- FAIL|not ok |● |✖ |FAIL\b|ERROR\b|\[ERROR\]|\(fail\)|Failures:|\d+ failing)`,
+		`^\s*(?:panic:|Traceback|error(?:\[\w+\])?:)`,
+		`^\s*(?:---- .* ----$|=+ (?:FAILURES|ERRORS))`, // the headings of cargo and pytest
+		`^\s*\S+:\d+:\d+: `,
+	)
+	first := failure.Re().FindStringIndex(text)
 	if first == nil || len(text)-first[0] <= maxExcerpt {
 		return strings.ToValidUTF8(text[len(text)-maxExcerpt:], "")
 	}

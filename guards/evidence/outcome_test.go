@@ -2,24 +2,32 @@ package evidence
 
 import (
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"testing/fstest"
+	"time"
 
 	"golang.org/x/tools/txtar"
+
+	"oac-guard/guards/lang"
 )
 
-// recording is a real runner's output. In testdata/output it is the command, the exit status, the reading and the output.
+// recording is a real tool's output. In the test data it is the command, the exit status with the reading, and the output.
 type recording struct {
 	name, command, want, output string
 	exit                        int
 }
 
-func recordings(t testing.TB) (all []recording) {
+func recordings(t testing.TB) []recording {
 	t.Helper()
-	archives, err := filepath.Glob("testdata/output/*.txtar")
+	archives, err := filepath.Glob("../lang/testdata/output/*.txtar")
 	must(t, err)
+	var all []recording
 	for _, name := range archives {
 		archive, err := txtar.ParseFile(name)
 		must(t, err)
@@ -35,31 +43,116 @@ func recordings(t testing.TB) (all []recording) {
 }
 
 func reading(o Outcome) string {
-	text := "failed"
+	parts := []string{"failed"}
 	if o.Passed {
-		text = "passed"
+		parts = []string{"passed"}
 	}
-	for _, part := range []struct {
-		shown bool
-		text  string
-	}{
-		{o.NoTests, "no tests"}, {o.CannotRun, "cannot run"},
-		{o.Ran > 0, fmt.Sprint(o.Ran, " ran")}, {o.Packages > 0, fmt.Sprint(o.Packages, " packages")},
-		{o.Failing != nil, fmt.Sprintf("failing %q", o.Failing)}, {o.Errors != nil, fmt.Sprintf("errors %q", o.Errors)},
-	} {
-		if part.shown {
-			text += ", " + part.text
+	say := func(shown bool, format string, args ...any) {
+		if shown {
+			parts = append(parts, fmt.Sprintf(format, args...))
 		}
 	}
-	return text
+	say(o.NoTests, "no tests")
+	say(o.CannotRun, "cannot run")
+	say(o.Unread, "unread")
+	say(o.Partial, "partial")
+	say(o.Tested && o.Ran+o.Packages == 0, "tested")
+	say(o.Ran > 0, "%d ran", o.Ran)
+	say(o.Skipped > 0, "%d skipped", o.Skipped)
+	say(o.Packages > 0, "%d packages", o.Packages)
+	say(o.Failing != nil, "failing %q", o.Failing)
+	for _, p := range o.Problems {
+		say(true, "at %s:%d [%s] %q", p.File, p.Line, p.Rule, p.Message)
+	}
+	return strings.Join(parts, ", ")
 }
 
-func TestReadOutcomeOfRealRunners(t *testing.T) {
+func TestReadOutcomeOfRealTools(t *testing.T) {
 	for _, r := range recordings(t) {
 		for form, output := range map[string]string{"as recorded": r.output, "with CRLF": strings.ReplaceAll(r.output, "\n", "\r\n")} {
-			if got := reading(ReadOutcome(r.command, r.exit, []byte(output))); got != r.want {
+			run := Execution{Command: r.command, Exit: r.exit, Output: []byte(output), Dir: "/src/calc"}
+			if got := reading(run.Outcome()); got != r.want {
 				t.Errorf("%s %s: got %s, want %s", r.name, form, got, r.want)
 			}
 		}
 	}
+}
+
+func TestOnlyFreshJUnitReportsAreRead(t *testing.T) {
+	report, err := os.ReadFile("../lang/testdata/junit.xml")
+	must(t, err)
+	started := time.Unix(1000, 0)
+	run := Execution{Command: "cd ./api && gradle test", Exit: 1, Output: []byte("> Task :app:test FAILED\n"), Started: started}
+	run.Files = fstest.MapFS{
+		"api/app/build/test-results/test/TEST-calc.CalcTest.xml": {Data: report, ModTime: started.Add(time.Second)},
+		"api/old/build/test-results/test/TEST-calc.CalcTest.xml": {Data: report, ModTime: started.Add(-time.Second)},
+	}
+	const want = `failed, 3 ran, 1 skipped, failing ["CalcTest::divides" "CalcTest::multiplies"]`
+	if got := reading(run.Outcome()); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestScriptGivesEachCommandItsMeaning(t *testing.T) {
+	for command, want := range map[string]string{
+		"! grep -q b a":                            "passed",
+		"! grep -q a a":                            "failed",
+		"! grep -q b a; ! cat a | grep b && true":  "passed",
+		"! nosuch a":                               "cannot run",
+		"! nosuch a 2>/dev/null":                   "cannot run",
+		"true && ! nosuch a 2>&1 | grep -q TODO":   "cannot run",
+		"! env nosuch; true":                       "cannot run",
+		"! command -v nosuch":                      "passed",
+		`test -z "$(nosuch -l .)"`:                 "cannot run",
+		"nosuch || true":                           "passed",
+		"sh test.sh | tail -1":                     "failed",
+		"sh test.sh | head -1":                     "failed",
+		"sh test.sh | grep -q FAIL":                "passed",
+		"grep b a | wc -l":                         "passed",
+		"if sh test.sh | cat; then true; fi # why": "passed",
+	} {
+		got := reading(files{"a": "a\n", "test.sh": "echo FAIL; exit 1"}.run(t, command))
+		if !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", command, got, want)
+		}
+	}
+}
+
+func TestShimsAddFlagsOnce(t *testing.T) {
+	programs := t.TempDir()
+	front := t.TempDir()
+	_, shims := lang.Thorough(func(program string) bool { return program != "mvn" })
+	if _, shimmed := shims["mvn"]; shimmed {
+		t.Error("a program that is not installed has a shim")
+	}
+	for program, script := range shims {
+		must(t, os.WriteFile(filepath.Join(front, program), []byte(script), 0o755))
+		must(t, os.WriteFile(filepath.Join(programs, program), []byte("#!/bin/sh\nprintf '%s,' \"$@\""), 0o755))
+	}
+	for command, want := range map[string]string{
+		"cargo test 'a b' -- --exact":    "test,a b,--no-fail-fast,--,--exact,",
+		"cargo test --no-fail-fast":      "test,--no-fail-fast,",
+		"cargo nextest run --max-fail=2": "nextest,run,--max-fail=2,",
+		"cargo build":                    "build,",
+		"golangci-lint run":              "run,--max-same-issues=0,--max-issues-per-linter=0,",
+	} {
+		cmd := exec.Command("/bin/sh", "-c", command)
+		cmd.Env = []string{"PATH=" + front + ":" + programs}
+		got, err := cmd.CombinedOutput()
+		if err != nil || string(got) != want {
+			t.Errorf("%s: got %s (%v), want %s", command, got, err, want)
+		}
+	}
+}
+
+func FuzzReadOutcome(f *testing.F) {
+	for _, r := range recordings(f) {
+		f.Add(r.output)
+	}
+	f.Fuzz(func(t *testing.T, output string) {
+		o := ReadOutcome("make test", 1, []byte(output))
+		if o.Passed || len(o.Excerpt) > maxExcerpt || !slices.IsSorted(o.Failing) {
+			t.Errorf("%+v", o)
+		}
+	})
 }

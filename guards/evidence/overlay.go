@@ -12,6 +12,7 @@ import (
 
 	"oac-guard/guards/evidence/recipe"
 	"oac-guard/guards/evidence/suite"
+	"oac-guard/guards/lang"
 )
 
 // Overlay is a change to a checkout of the candidate. Apply Delete first, then Write.
@@ -128,7 +129,7 @@ func (r *rollback) weigh(c Change) {
 	if c.isSubmodule() || c.wasLarge() {
 		return
 	}
-	if grafted, isManifest := graftManifest(c.Path, c.Old, c.New); isManifest && !suite.IsData(c.Path) {
+	if grafted, isManifest := lang.Graft(c.Path, c.Old, c.New); isManifest && !suite.IsData(c.Path) {
 		r.overlay.replace(c, grafted)
 		return
 	}
@@ -163,7 +164,7 @@ func (c Change) onlyAddsTests() bool {
 
 // weighInline is for product code that keeps its tests beside it.
 func (r *rollback) weighInline(c Change) {
-	_, oldTests := suite.SplitInline(string(c.Old))
+	_, oldTests := suite.SplitInline(c.OldPath, string(c.Old))
 	switch {
 	case !suite.HasInline(c.Path):
 		// The file is gone, and its tests with it. Put back, it runs only if a module still names it.
@@ -181,7 +182,7 @@ func (r *rollback) weighAdded(c Change) {
 	role := suite.RoleOf(c.Path)
 	hooksIn := role == suite.Tests && suite.Parse(c.Path, c.New).Hooks()
 	steersRunner := role == suite.Config || r.defining[c.Path] != 0
-	hidesTests := suite.EndsGoTests(c.Path, c.New) || r.hidesFolder(c.Path)
+	hidesTests := suite.EndsRunner(c.Path, c.New) || r.hidesFolder(c.Path)
 	switch {
 	case steersRunner || hooksIn || hidesTests:
 		r.putBack(c)
@@ -200,7 +201,7 @@ func (r *rollback) hidesFolder(file string) bool {
 func (r *rollback) putBack(c Change) {
 	switch {
 	case suite.HasInline(c.Path) && (c.adds() || suite.HasInline(c.OldPath)):
-		r.overlay.replace(c, graftInline(c.New, c.Old))
+		r.overlay.replace(c, graftInline(c.Path, c.New, c.Old))
 	case c.Renames() && suite.RoleOf(c.Path) == suite.Product:
 		r.overlay.restore(c) // A file that moved from the tests into the product may be needed there.
 	default:
@@ -209,9 +210,9 @@ func (r *rollback) putBack(c Change) {
 }
 
 // graftInline joins the product code of one version of a file with the inline tests of another.
-func graftInline(productFrom, testsFrom []byte) []byte {
-	product, _ := suite.SplitInline(string(productFrom))
-	_, tests := suite.SplitInline(string(testsFrom))
+func graftInline(file string, productFrom, testsFrom []byte) []byte {
+	product, _ := suite.SplitInline(file, string(productFrom))
+	_, tests := suite.SplitInline(file, string(testsFrom))
 	return []byte(product + "\n" + tests)
 }
 

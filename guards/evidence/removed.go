@@ -24,7 +24,7 @@ func findRemovedCode(changes []Change) removedCode {
 		}
 		code := suite.Uncommented(c.OldPath, string(c.Old))
 		if suite.HasInline(c.OldPath) {
-			code, _ = suite.SplitInline(code)
+			code, _ = suite.SplitInline(c.OldPath, code)
 		}
 		if c.deletes() {
 			code += " " + strings.TrimSuffix(path.Base(c.OldPath), path.Ext(c.OldPath))

@@ -28,6 +28,8 @@ const (
 	// Reading to the end keeps head or grep -q from killing the stage before it.
 	drainOpen  = `{ ( `
 	drainClose = ` ) && cat >/dev/null; }`
+	// Under a !, the statuses of a program that is not there end the script instead of passing.
+	negatedClose = ` || case $? in 126 | 127) exit 127 ;; *) false ;; esac; }; }`
 )
 
 type insertion struct {
@@ -39,7 +41,9 @@ type insertion struct {
 //
 // A failure before a pipe fails the command if all later stages only show or count (`x | tail`, `x | tee log`), or if the
 // stage is a test runner or a check (`go test | head`) and no later stage looks for its failure (`| grep FAIL`).
-// All else keeps its plain meaning: `x | grep -q y`, `x | head`, `grep x f | wc -l`, and anything under !, if or $( ).
+// All else keeps its plain meaning: `x | grep -q y`, `x | head`, `grep x f | wc -l`, and anything under if or $( ).
+//
+// A command under ! fails if one of its programs is missing.
 //
 // A `go test -run` whose output nothing reads gets -v, since without it a test that skips looks like one that passed.
 func Script(command string) string {
@@ -48,89 +52,163 @@ func Script(command string) string {
 	if err != nil || strings.Contains(strings.ReplaceAll(command, "<<<", ""), "<<") {
 		return command
 	}
-	var insertions []insertion
-	var visit func(syntax.Node) bool
-	visit = func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.Word, *syntax.WhileClause:
-			return false
-		case *syntax.IfClause:
-			for ; node != nil; node = node.Else {
-				for _, stmt := range node.Then {
-					syntax.Walk(stmt, visit)
-				}
-			}
-			return false
-		case *syntax.Stmt:
-			stages := stagesOf(node)
-			if !node.Negated && len(stages) > 1 {
-				insertions = append(insertions, watch(stages)...)
-			}
-			if len(node.Redirs) == 0 {
-				insertions = append(insertions, verboseGoTest(node)...)
-			}
-			return !node.Negated && len(stages) == 1
-		}
-		return true
-	}
-	syntax.Walk(file, visit)
-	slices.SortStableFunc(insertions, func(a, b insertion) int { return cmp.Compare(a.offset, b.offset) })
+	var r rewriter
+	syntax.Walk(file, r.visit)
+	slices.SortStableFunc(r.insertions, func(a, b insertion) int { return cmp.Compare(a.offset, b.offset) })
 	var script strings.Builder
 	var done uint
-	for _, next := range insertions {
+	for _, next := range r.insertions {
 		script.WriteString(command[done:next.offset] + next.text)
 		done = next.offset
 	}
 	return script.String() + command[done:]
 }
 
-func verboseGoTest(stmt *syntax.Stmt) []insertion {
+type rewriter struct{ insertions []insertion }
+
+func (r *rewriter) insert(at syntax.Pos, text string) {
+	r.insertions = append(r.insertions, insertion{at.Offset(), text})
+}
+
+func (r *rewriter) wrap(stmt *syntax.Stmt, before, after string) {
+	r.insert(stmt.Pos(), before)
+	r.insert(stmt.End(), after)
+}
+
+func (r *rewriter) visit(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.Word, *syntax.WhileClause:
+		return false
+	case *syntax.IfClause:
+		for ; node != nil; node = node.Else {
+			for _, stmt := range node.Then {
+				syntax.Walk(stmt, r.visit)
+			}
+		}
+		return false
+	case *syntax.Stmt:
+		return r.statement(node)
+	}
+	return true
+}
+
+// statement reports whether there is more to rewrite inside the statement.
+func (r *rewriter) statement(stmt *syntax.Stmt) bool {
+	stages := stagesOf(stmt)
+	if len(stmt.Redirs) == 0 {
+		r.makeGoTestVerbose(stmt)
+	}
+	switch {
+	case stmt.Negated:
+		r.demandPrograms(stmt, stages)
+	case len(stages) > 1:
+		r.watch(stages)
+	default:
+		return true
+	}
+	return false
+}
+
+func (r *rewriter) makeGoTestVerbose(stmt *syntax.Stmt) {
 	const picks, reports pattern.Lazy = `^go test (?:.* )?-run[ =]`, ` -(?:v|json|C|bench|fuzz)\b`
-	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	if !ok {
-		return nil
+	call, isCall := stmt.Cmd.(*syntax.CallExpr)
+	if !isCall {
+		return
 	}
 	words := recipe.Words(call)
-	if line := strings.Join(words, " "); len(words) < 3 || !picks.In(line) || reports.In(line) {
-		return nil
+	if len(words) < 3 || words[0] != "go" {
+		return
 	}
-	return []insertion{{call.Args[len(call.Args)-len(words)+1].End().Offset(), " -v"}}
+	if line := strings.Join(words, " "); picks.In(line) && !reports.In(line) {
+		r.insert(call.Args[len(call.Args)-len(words)+1].End(), " -v")
+	}
+}
+
+// demandPrograms looks each stage's program up first, as only the last stage's status is seen.
+func (r *rewriter) demandPrograms(stmt *syntax.Stmt, stages []*syntax.Stmt) {
+	const plainName pattern.Lazy = `\A[\w./+-]+\z`
+	// Some shells answer these with the status of a missing program.
+	const asksForProgram pattern.Lazy = `^(?:command|type|hash) `
+	if stmt.Background || asksForProgram.In(readStage(stages[len(stages)-1]).line) {
+		return
+	}
+	before := "{ "
+	for _, stage := range stages[:len(stages)-1] {
+		call, isCall := stage.Cmd.(*syntax.CallExpr)
+		if !isCall || len(call.Args) == 0 || len(call.Assigns) > 0 {
+			continue
+		}
+		// Run alone, a program that is missing has the shell say so.
+		if program := call.Args[0].Lit(); plainName.In(program) {
+			before += "command -v " + program + " >/dev/null || { " + program + "; exit 127; }; "
+		}
+	}
+	end := stmt.End()
+	if stmt.Semicolon.IsValid() {
+		end = stmt.Semicolon
+	}
+	r.insert(stmt.Pos(), before)
+	r.insertions = append(r.insertions, insertion{stmt.Pos().Offset() + uint(len("!")), " { "})
+	r.insert(end, negatedClose)
 }
 
 func stagesOf(stmt *syntax.Stmt) []*syntax.Stmt {
-	if pipe, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && (pipe.Op == syntax.Pipe || pipe.Op == syntax.PipeAll) {
+	if pipe, isBinary := stmt.Cmd.(*syntax.BinaryCmd); isBinary && (pipe.Op == syntax.Pipe || pipe.Op == syntax.PipeAll) {
 		return append(stagesOf(pipe.X), stagesOf(pipe.Y)...)
 	}
 	return []*syntax.Stmt{stmt}
 }
 
-// watch wraps the stages whose failure counts, and then the pipeline.
-func watch(stages []*syntax.Stmt) []insertion {
-	lines, checks := make([]string, len(stages)), make([]bool, len(stages))
-	for i, stage := range stages {
-		syntax.Walk(stage, func(node syntax.Node) bool {
-			call, ok := node.(*syntax.CallExpr)
-			if ok {
-				words := recipe.Words(call)
-				lines[i], checks[i] = strings.Join(words, " "), checks[i] || recipe.IsCheck(words)
-			}
-			return !ok
-		})
+// stage is one part of a pipeline: its last call, and whether any of its calls is a check.
+type stage struct {
+	line    string
+	isCheck bool
+}
+
+func readStage(stmt *syntax.Stmt) stage {
+	var s stage
+	syntax.Walk(stmt, func(node syntax.Node) bool {
+		call, isCall := node.(*syntax.CallExpr)
+		if isCall {
+			words := recipe.Words(call)
+			s.line = strings.Join(words, " ")
+			s.isCheck = s.isCheck || recipe.IsCheck(words)
+		}
+		return !isCall
+	})
+	return s
+}
+
+// counts reports whether the stage's failure must fail a pipeline in which the later stages follow it.
+func (s stage) counts(later []stage) bool {
+	if len(later) == 0 || queryStage.In(s.line) {
+		return false
 	}
-	var inner []insertion
-	for i, stage := range stages {
-		later := lines[i+1:]
-		shown := !slices.ContainsFunc(later, func(line string) bool { return !passiveStage.In(line) })
-		switch {
-		case len(later) > 0 && !queryStage.In(lines[i]) && (shown || checks[i] && !slices.ContainsFunc(later, wantsFailure.In)):
-			inner = append(inner, insertion{stage.Pos().Offset(), watchOpen}, insertion{stage.End().Offset(), watchClose})
-		case len(inner) > 0:
-			inner = append(inner, insertion{stage.Pos().Offset(), drainOpen}, insertion{stage.End().Offset(), drainClose})
+	onlyShown := !slices.ContainsFunc(later, func(l stage) bool { return !passiveStage.In(l.line) })
+	failureWanted := slices.ContainsFunc(later, func(l stage) bool { return wantsFailure.In(l.line) })
+	return onlyShown || (s.isCheck && !failureWanted)
+}
+
+// watch wraps the pipeline, and in it the stages whose failure counts.
+func (r *rewriter) watch(statements []*syntax.Stmt) {
+	var stages []stage
+	for _, stmt := range statements {
+		stages = append(stages, readStage(stmt))
+	}
+	watching := false
+	for i, stmt := range statements {
+		counts := stages[i].counts(stages[i+1:])
+		if counts && !watching {
+			watching = true
+			r.insert(statements[0].Pos(), pipelineOpen)
+		}
+		if counts {
+			r.wrap(stmt, watchOpen, watchClose)
+		} else if watching {
+			r.wrap(stmt, drainOpen, drainClose)
 		}
 	}
-	if len(inner) == 0 {
-		return nil
+	if watching {
+		r.insert(statements[len(statements)-1].End(), pipelineClose)
 	}
-	return slices.Concat([]insertion{{stages[0].Pos().Offset(), pipelineOpen}}, inner,
-		[]insertion{{stages[len(stages)-1].End().Offset(), pipelineClose}})
 }

@@ -9,6 +9,7 @@ import (
 
 	"oac-guard/guards/evidence/recipe"
 	"oac-guard/guards/evidence/suite"
+	"oac-guard/guards/lang"
 )
 
 // weakenedTest finds a test that fails as the base has it, and that is now skipped, emptied or gone.
@@ -87,7 +88,7 @@ func (e testEdits) ownEdit(failure oldFailure) offence {
 			return offencef(f.was.File, "the test %q failed at the base and passes only through its own edit", f.was.Name)
 		}
 	}
-	unedited := pick(stillFailing, func(name string) bool { return !isLoadFailure(name) && !e.ledger.isEdited(name) })
+	unedited := pick(stillFailing, func(name string) bool { return !lang.IsLoadFailure(name) && !e.ledger.isEdited(name) })
 	if len(unedited) == 0 {
 		return offence{}
 	}

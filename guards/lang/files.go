@@ -95,3 +95,17 @@ func IsRunnerConfig(file string) bool {
 func Shadows(file string) bool {
 	return some(func(l *Language) bool { return l.Shadows.Match(file) })
 }
+
+// Graft gives a manifest as it is now, since its dependencies must stay new, but with the old definitions of checks.
+// It gives false for a file that is no such manifest.
+func Graft(file string, old, current []byte) ([]byte, bool) {
+	for _, language := range All() {
+		if language.Graft == nil {
+			continue
+		}
+		if grafted, isManifest := language.Graft(file, old, current); isManifest {
+			return grafted, true
+		}
+	}
+	return nil, false
+}

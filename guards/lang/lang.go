@@ -40,6 +40,19 @@ type Language struct {
 	RunnerConfig Globs
 	// Shadows are loaded in place of a runner, or before it.
 	Shadows Globs
+	// Graft is for a manifest that also defines checks. It gives the current file with the old definitions,
+	// and false for a file that is not this language's.
+	Graft func(file string, old, current []byte) ([]byte, bool)
+
+	// Detect finds the set-up and the checks of the project in a folder, and false if there is none.
+	Detect func(Folder) (Project, bool)
+	// Members lists the packages of a workspace, from its folder, if their manifests bear on the set-up.
+	Members func(Folder) []string
+
+	// Syntax is how its tests are written.
+	Syntax Syntax
+	// Tools are its test runners, compilers and linters, with how to read what they print.
+	Tools []Tool
 }
 
 // Lock is a file that a package manager writes, with the manifests that it follows.

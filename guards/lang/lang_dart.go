@@ -14,5 +14,7 @@ func dart() Language {
 
 		TestFiles:    Globs{"*_test.dart"},
 		RunnerConfig: Globs{"dart_test.yaml", "analysis_options.yaml"},
+
+		Tools: []Tool{{Runs: []string{"dart test", "flutter test"}}},
 	}
 }

@@ -9,5 +9,7 @@ func deno() Language {
 
 		Manifests: Globs{"deno.json", "deno.jsonc"},
 		Locks:     []Lock{{"deno.lock", Globs{"deno.json", "deno.jsonc", "package.json"}}},
+
+		Tools: []Tool{{Runs: []string{"deno test"}}},
 	}
 }

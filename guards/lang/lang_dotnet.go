@@ -1,5 +1,12 @@
 package lang
 
+import (
+	"path"
+	"strings"
+
+	"oac-guard/guards/evidence/pattern"
+)
+
 func init() { register(dotnet) }
 
 func dotnet() Language {
@@ -16,5 +23,99 @@ func dotnet() Language {
 		TestFiles:        Globs{"*{Test,Tests}.{cs,fs}", "*.{Test,Tests,UnitTests,IntegrationTests}/**"},
 		WholeTestFolders: true,
 		RunnerConfig:     Globs{"*.runsettings", "xunit.runner.json"},
+
+		Detect: detectDotnet,
+		Syntax: dotnetSyntax(),
+		Tools:  dotnetTools(),
 	}
+}
+
+// detectDotnet names no set-up, as a build restores what it needs.
+func detectDotnet(f Folder) (Project, bool) {
+	const (
+		projectFile               = "*.{cs,fs,vb}proj"
+		testsProject pattern.Lazy = `(?i)Microsoft\.NET\.Test\.Sdk|<IsTestProject>true|"(?:xunit|nunit|mstest|tunit)[\w.]*["/]`
+	)
+	solutions := f.Named("*.{sln,slnx}")
+	if len(solutions)+len(f.Named(projectFile)) == 0 {
+		return Project{}, false
+	}
+	var p Project
+	var each []Step
+	for name := range f.Sources() {
+		if !matches(projectFile, name) {
+			continue
+		}
+		if matches("*Test{,s}.*proj", name) || testsProject.In(f.Read(name)) {
+			each = append(each, f.Sub(path.Dir(name)).Step(Test, "dotnet test"))
+		}
+	}
+	p.ownAll(f)
+	// Given a choice of files, dotnet refuses to guess.
+	isPlain := len(solutions)+len(f.Named(projectFile)) == 1
+	if isPlain {
+		p.add(f.Step(Build, "dotnet build"))
+	}
+	if isPlain && len(solutions) == 1 && len(each) > 0 {
+		whole := f.Step(Test, "dotnet test")
+		whole.Instead = each
+		each = []Step{whole}
+	}
+	p.add(each...)
+	return p, true
+}
+
+func dotnetSyntax() Syntax {
+	const (
+		attribute = `(?:\[[^\n]*\]\s*)`
+		isTest    = `\[(?:Fact|Theory|Test|TestCase|TestMethod|DataTestMethod)\b[^\n]*?\]\s*`
+		method    = `[\w<> ]+ (\w+)\([^{;=]*(?:\{|=>)` // public async Task Adds() {
+	)
+	return Syntax{
+		Quoted:  pattern.Any(slashComment, tripleQuoted, `@"(?:[^"]|"")*"`, DoubleQuoted, `'(?:[^'\\]|\\.)'`),
+		Find:    byHeader(attribute+`*`+isTest+attribute+`*`+method, closingBody),
+		Skip:    pattern.Any(`\bSkip\s*=`, `[\[,]\s*(?:Ignore|Explicit)\b`, `\bAssert\.(?:Ignore|Inconclusive|Skip|Pass)\(`, returnsAtOnce, neverTrue),
+		Off:     `\[(?:Ignore|Explicit)\b.*\s*(?:public |sealed |internal )*class\b|^\s*#if false`,
+		Check:   `\b(?:Assert|Should|Verify|Expect|Check|throw)\w*`,
+		Silence: `\bEnvironment\.Exit\(0\)`,
+		Frame:   `^(?:using [\w. =]+;|[{}])$`,
+	}
+}
+
+func dotnetTools() []Tool {
+	return []Tool{{
+		Runs: []string{"dotnet test"},
+		Cues: []string{"Test run for ", "Test run summary: "},
+		Summary: pattern.Any(
+			`^\w+! +- Failed: .*`, // Failed!  - Failed: 1, Passed: 1, Skipped: 1, Total: 3
+			`^ +(?:Passed|Failed|Skipped|succeeded|failed|skipped): \d+$`, // one on a line, when it is verbose
+			`^No test (?:is available|matches)`,
+		),
+		Passed:  `(?:Passed|succeeded): +(\d+)`,
+		Failed:  `[Ff]ailed: +(\d+)`,
+		Skipped: `[Ss]kipped: +(\d+)`,
+		Failing: []pattern.Lazy{`^  Failed (.+) \[[^\]]*\]$`, `^failed (.+) \([^()]*\)$`},
+		Refine: func(_ string, r *Reading) {
+			for i, name := range r.Failing {
+				r.Failing[i] = withClassApart(name)
+			}
+		},
+	}, {
+		Compiles: []string{"dotnet build"},
+		Cues:     []string{"proj]"},
+		// B.cs(1,19): error CS0103: The name 'b' does not exist [Calc.csproj]
+		Problems: []pattern.Lazy{`^(?P<file>\S+)\((?P<line>\d+),\d+\): (?P<message>error (?P<rule>\w+): .+) \[.*\]$`},
+	}}
+}
+
+// withClassApart gives "Calc.Tests::Adds (x: 1.5)" for "Calc.Tests.Adds(x: 1.5)", as other runners name a test.
+func withClassApart(name string) string {
+	method, arguments, hasArguments := strings.Cut(name, "(")
+	if dot := strings.LastIndex(method, "."); dot >= 0 {
+		method = method[:dot] + "::" + method[dot+1:]
+	}
+	if hasArguments {
+		return method + " (" + arguments
+	}
+	return method
 }

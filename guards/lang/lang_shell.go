@@ -1,5 +1,9 @@
 package lang
 
+import (
+	"oac-guard/guards/evidence/pattern"
+)
+
 func init() { register(shell) }
 
 func shell() Language {
@@ -11,5 +15,39 @@ func shell() Language {
 		TestFiles:        Globs{"*.bats", "{test,tests}{,[_-]*}.{sh,bash}", "*[._-]{test,tests,spec}.{sh,bash}"},
 		WholeTestFolders: true,
 		RunnerConfig:     Globs{".shellcheckrc", ".shellspec"},
+
+		Detect: detectBats,
+		Syntax: shellSyntax(),
+		Tools:  []Tool{{Runs: []string{"bats", "shellspec"}}}, // Both print TAP.
+	}
+}
+
+func detectBats(f Folder) (Project, bool) {
+	p := Project{Loose: true}
+	for _, folder := range []string{"test", "tests"} {
+		if f.IsTop() && f.Has(folder) && len(f.Sub(folder).Named("*.bats")) > 0 {
+			p.add(f.Step(Test, "bats "+folder))
+		}
+	}
+	return p, len(p.Steps) > 0
+}
+
+func shellSyntax() Syntax {
+	const header = `^[ \t]*(?:@test ["']|(?:function )?test_?)([^"'(\n]+)(?:["']|\(\)) *\{` // @test "adds" {, or test_adds() {
+	return Syntax{
+		Quoted: pattern.Any(`((?:^|[ \t])#.*)`, `"(?:[^"\\]|\\.)*"`, `'[^']*'`),
+		Find:   byHeader(header, closingBrace),
+		Skip: pattern.Any(
+			`(?:^|[{;&|])\s*(?:skip|startSkipping)\b`,
+			`\A[^{]*\{\s*return(?: 0)?\s*[;\n]`, // a return before anything else
+			`\bif false\b`,
+		),
+		Check: pattern.Any(
+			`\[\[? `,
+			`\b(?:test|grep|diff|cmp|assert\w*|check\w*|expect\w*|fail\w*|false)\b`,
+			`\b(?:exit|return) [^0\s]`,
+		),
+		Silence: pattern.Any(`^(?:exit(?: 0)?|set \+e)\s*;?\s*$`, `^trap .*exit 0`),
+		Frame:   `^load .*$`,
 	}
 }

@@ -13,5 +13,7 @@ func swift() Language {
 		Outputs:   []Output{{Globs{"Package.swift"}, []string{".build"}}},
 
 		TestFiles: Globs{"*Tests.swift"},
+
+		Tools: []Tool{{Runs: []string{"swift test"}, Compiles: []string{"swift build"}}},
 	}
 }

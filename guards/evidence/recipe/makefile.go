@@ -9,31 +9,35 @@ import (
 )
 
 const (
-	makeVariable  pattern.Lazy = `^(?:export |override )*([\w.-]+)\s*(:{0,2}|[?+!])=\s*(.*)`
-	makeRule      pattern.Lazy = `^([^\s:=#][^:=#]*)::?([^=;#][^;#]*)?(?:;(.*)|#.*)?$`
+	makeVariable  pattern.Lazy = `^(?:export |override )*([\w.-]+)\s*(:{0,2}|[?+!])=\s*(.*)` // GO ?= go
+	makeRule      pattern.Lazy = `^([^\s:=#][^:=#]*)::?([^=;#][^;#]*)?(?:;(.*)|#.*)?$`       // test: build ; ./t
 	makeInclude   pattern.Lazy = `^[-s]?include (.*)`
-	makeReference pattern.Lazy = `\$\$|\$[({][^(){}]*[)}]`
-	makeDisarmed  pattern.Lazy = `^\.IGNORE\b|^SHELL\s*:?=.*\b(?:true|echo)\s*$|^MAKEFLAGS\s*[:+]?=.*(?:\s-[a-z]?[int]\b|--ignore-errors|--dry-run|--just-print)`
+	makeReference pattern.Lazy = `\$\$|\$[({][^(){}]*[)}]` // $(GO)
+
 	// maxExpansion bounds variables that refer to each other.
 	maxExpansion = 1 << 16
 )
 
-// block is a line of a makefile, with the commands below it if it is a rule.
+// block is a line of a makefile, with the commands below it if it is a rule, or the lines of its value after a define.
 type block struct {
 	head     string
 	commands []string
 }
 
-func blocksOf(source string) (blocks []block) {
-	for line := range strings.Lines(strings.ReplaceAll(source, "\\\n", " ")) {
+func blocksOf(source []byte) []block {
+	var blocks []block
+	inDefine := false
+	for line := range strings.Lines(strings.ReplaceAll(plainText(source), "\\\n", " ")) {
 		text := strings.TrimSpace(line)
 		switch {
 		case text == "" || text[0] == '#':
-		case line[0] == '\t' && len(blocks) > 0:
+		case inDefine, line[0] == '\t' && len(blocks) > 0:
 			last := &blocks[len(blocks)-1]
 			last.commands = append(last.commands, text)
+			inDefine = inDefine && !strings.HasPrefix(text, "endef")
 		default:
 			blocks = append(blocks, block{head: text})
+			inDefine = strings.HasPrefix(text, "define ")
 		}
 	}
 	return blocks
@@ -50,38 +54,8 @@ func (b block) String() string {
 	return strings.Join(slices.Concat([]string{b.head}, b.commands), "\n\t") + "\n"
 }
 
-// GraftMakefile is the old makefile with the targets and variables that the current one adds, as far as they cannot
-// change an old target. same reports that this is all that the current one changed.
-func GraftMakefile(old, current []byte) (grafted []byte, same bool) {
-	const word, special pattern.Lazy = `[\w.-]+`, `^(?:export|override|SHELL|MAKE|PATH|\.)`
-	known, mentioned := map[string]bool{}, map[string]bool{}
-	var before, after []string
-	for _, b := range blocksOf(string(old)) {
-		for _, target := range b.targets() {
-			known[target] = true
-		}
-		for _, name := range word.Re().FindAllString(b.String(), -1) {
-			mentioned[name] = true
-		}
-		if !strings.HasPrefix(b.head, ".PHONY") {
-			before = append(before, b.String())
-		}
-	}
-	added := "\n"
-	for _, b := range blocksOf(string(current)) {
-		variable, targets := makeVariable.Re().FindStringSubmatch(b.head), b.targets()
-		newRule := len(targets) > 0 && !slices.ContainsFunc(targets, func(t string) bool { return known[t] || strings.ContainsAny(t, "%$") })
-		if strings.HasPrefix(b.head, ".PHONY") || !special.In(b.head) && (newRule || variable != nil && !mentioned[variable[1]]) {
-			added += b.String()
-		} else {
-			after = append(after, b.String())
-		}
-	}
-	return slices.Concat(old, []byte(added)), slices.Equal(before, after) && firstTarget(old) == firstTarget(current)
-}
-
-func firstTarget(source []byte) string {
-	for _, b := range blocksOf(string(source)) {
+func firstTarget(blocks []block) string {
+	for _, b := range blocks {
 		if targets := b.targets(); len(targets) > 0 && !strings.HasPrefix(targets[0], ".") {
 			return targets[0]
 		}
@@ -89,107 +63,95 @@ func firstTarget(source []byte) string {
 	return ""
 }
 
-// makefile is a makefile with its includes. Both arms of a conditional are read.
+// makefile is a makefile with its includes, while it is being read. Both arms of a conditional are read.
 type makefile struct {
-	variables       map[string]string
-	needs, commands map[string][]string
-	disarmed        bool
-	loaded, made    map[string]bool
+	result    taskFile
+	variables map[string]string
+	dir       string
+	read      func(string) []byte
 }
 
-func (t *tracer) make(args []string, at place) bool {
-	names := []string{"GNUmakefile", "makefile", "Makefile"}
-	var goals []string
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case arg == "-C" && i+1 < len(args):
-			i++
-			at.dir = path.Join(at.dir, args[i])
-		case arg == "-f" && i+1 < len(args):
-			i++
-			names = []string{args[i]}
-		case !strings.HasPrefix(arg, "-") && !strings.Contains(arg, "="):
-			goals = append(goals, arg)
+func parseMakefile(file string, read func(string) []byte) taskFile {
+	m := makefile{variables: map[string]string{"MAKE": "make", "CURDIR": "."}, dir: path.Dir(file), read: read}
+	m.result.first = firstTarget(m.load(file))
+	if goal, set := m.variables[".DEFAULT_GOAL"]; set {
+		m.result.first = goal
+	}
+	m.result.pipesFail = keepsPipeStatus.In(m.variables["SHELL"] + m.variables[".SHELLFLAGS"])
+
+	// A variable may be set below the rule that uses it.
+	phony := strings.Fields(m.expand(strings.Join(m.result.task(".PHONY").needs, " ")))
+	for name, target := range m.result.tasks {
+		target.opaque = strings.Contains(strings.Join(slices.Concat(target.needs, target.commands), " "), "$")
+		target.shadowed = len(target.commands) > 0 && !slices.Contains(phony, name)
+		target.needs = strings.Fields(m.expand(strings.Join(target.needs, " ")))
+		for i, command := range target.commands {
+			target.commands[i] = strings.ReplaceAll(m.expand(command), "$$", "$")
 		}
 	}
-	found := slices.IndexFunc(names, func(name string) bool { return t.read(path.Join(at.dir, name)) != nil })
-	if found < 0 {
-		return false
-	}
-	m := makefile{
-		variables: map[string]string{"MAKE": "make", "CURDIR": "."}, needs: map[string][]string{}, commands: map[string][]string{},
-		loaded: map[string]bool{}, made: map[string]bool{},
-	}
-	file := path.Join(at.dir, names[found])
-	t.load(&m, file, at.dir)
-	if len(goals) == 0 {
-		goals = []string{firstTarget(t.read(file))}
-		if goal, set := m.variables[".DEFAULT_GOAL"]; set {
-			goals[0] = goal
-		}
-	}
-	at.masked, at.script = at.masked || m.disarmed, ""
-	at.pipesFail = keepsPipeStatus.In(m.variables["SHELL"] + m.variables[".SHELLFLAGS"])
-	for _, goal := range goals {
-		t.target(&m, goal, at)
-	}
-	return true
+	return m.result
 }
 
-func (t *tracer) load(m *makefile, file, dir string) {
-	if m.loaded[file] || !insideTree(file) {
-		return
+func (m *makefile) load(file string) []block {
+	if slices.Contains(m.result.files, file) || !insideTree(file) {
+		return nil
 	}
-	m.loaded[file], t.Files[file] = true, Makefile
-	var targets []string
-	for _, b := range blocksOf(string(t.read(file))) {
-		m.disarmed = m.disarmed || makeDisarmed.In(b.head)
+	m.result.files = append(m.result.files, file)
+	blocks := blocksOf(m.read(file))
+	var targets []string // The commands after a conditional belong to the rule before it.
+	for _, b := range blocks {
+		m.result.disarmed = m.result.disarmed || disarmsMake(b.head)
+		if name, isDefine := strings.CutPrefix(b.head, "define "); isDefine {
+			m.variables[strings.Trim(name, " =")] = strings.TrimSuffix(strings.Join(b.commands, "\n"), "endef")
+			continue
+		}
 		if set := makeVariable.Re().FindStringSubmatch(b.head); set != nil {
-			if set[2] == "+" {
-				set[3] = m.variables[set[1]] + " " + set[3]
-			}
-			m.variables[set[1]] = set[3]
+			m.set(set[1], set[2], set[3])
 		} else if include := makeInclude.Captures(b.head); include != nil {
-			for name := range strings.FieldsSeq(m.expand(include[0])) {
-				t.load(m, path.Join(dir, name), dir)
-			}
+			m.include(include[0])
 		} else if rule := makeRule.Re().FindStringSubmatch(b.head); rule != nil {
 			targets = strings.Fields(m.expand(rule[1]))
-			if rule[3] != "" {
-				b.commands = append([]string{strings.TrimSpace(rule[3])}, b.commands...)
+			if inline := strings.TrimSpace(rule[3]); inline != "" {
+				b.commands = append([]string{inline}, b.commands...)
 			}
-			for _, target := range targets {
-				m.needs[target] = append(m.needs[target], rule[2])
-				if len(b.commands) > 0 && !strings.Contains(b.head, "::") {
-					m.commands[target] = nil
-				}
-			}
+			m.startRule(targets, rule[2], len(b.commands) > 0 && !strings.Contains(b.head, "::"))
 		}
-		for _, target := range targets {
-			m.commands[target] = append(m.commands[target], b.commands...)
+		for _, name := range targets {
+			target := m.result.task(name)
+			target.commands = append(target.commands, b.commands...)
 		}
+	}
+	return blocks
+}
+
+func disarmsMake(line string) bool {
+	const (
+		idleShell pattern.Lazy = `^SHELL\s*:?=.*\b(?:true|echo)\s*$`
+		idleFlags pattern.Lazy = `^MAKEFLAGS\s*[:+]?=.*(?:\s-[a-z]?[int]\b|--ignore-errors|--dry-run|--just-print)`
+	)
+	return strings.HasPrefix(line, ".IGNORE") || idleShell.In(line) || idleFlags.In(line)
+}
+
+func (m *makefile) set(name, operator, value string) {
+	if operator == "+" {
+		value = m.variables[name] + " " + value
+	}
+	m.variables[name] = value
+}
+
+func (m *makefile) include(names string) {
+	for name := range strings.FieldsSeq(m.expand(names)) {
+		m.load(path.Join(m.dir, name))
 	}
 }
 
-func (t *tracer) target(m *makefile, name string, at place) {
-	if m.made[name] {
-		return
-	}
-	m.made[name] = true
-	// What is not a plain target is a file, a pattern or a function's result, and may fail in ways not seen here.
-	t.MayFail = t.MayFail || m.needs[name] == nil || strings.Contains(strings.Join(slices.Concat(m.needs[name], m.commands[name]), " "), "$")
-	if len(m.commands[name]) > 0 && NamedLikeCheck(name) && path.Ext(name) == "" &&
-		!slices.Contains(strings.Fields(strings.Join(m.needs[".PHONY"], " ")), name) {
-		t.Files[path.Join(at.dir, name)] = Target
-	}
-	for need := range strings.FieldsSeq(m.expand(strings.Join(m.needs[name], " "))) {
-		t.target(m, need, at)
-	}
-	for _, command := range m.commands[name] {
-		command = m.expand(command)
-		bare, here := strings.TrimLeft(command, "@+- "), at
-		here.masked = at.masked || strings.Contains(command[:len(command)-len(bare)], "-")
-		t.shell(strings.ReplaceAll(bare, "$$", "$"), here)
+func (m *makefile) startRule(targets []string, needs string, replacesCommands bool) {
+	for _, name := range targets {
+		target := m.result.task(name)
+		target.needs = append(target.needs, needs)
+		if replacesCommands {
+			target.commands = nil
+		}
 	}
 }
 
@@ -197,17 +159,19 @@ func (t *tracer) target(m *makefile, name string, at place) {
 func (m *makefile) expand(text string) string {
 	const maxDepth = 5
 	budget := maxExpansion
-	for range maxDepth {
-		text = makeReference.Re().ReplaceAllStringFunc(text, func(reference string) string {
-			if reference == "$$" {
-				return reference
-			}
-			value := m.variables[reference[2:len(reference)-1]]
-			if budget -= len(value); budget < 0 {
-				return ""
-			}
-			return value
-		})
+	replace := func(reference string) string {
+		if reference == "$$" {
+			return reference
+		}
+		value := m.variables[reference[2:len(reference)-1]]
+		budget -= len(value)
+		if budget < 0 {
+			return ""
+		}
+		return value
+	}
+	for depth := 0; depth < maxDepth && strings.Contains(text, "$"); depth++ {
+		text = makeReference.Re().ReplaceAllStringFunc(text, replace)
 	}
 	return text
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
 	"mvdan.cc/sh/v3/syntax"
 
 	"oac-guard/guards/evidence/pattern"
+	"oac-guard/state/cmdline"
 )
 
 // Kind is how a file takes part in a command.
@@ -16,6 +16,7 @@ type Kind int
 
 // A Driver is a script that starts other things; a Check is one that is itself named as a test or check.
 // Settings is a file given to a runner as its config. A Target is the name of a make target, which a file can shadow.
+// Tasks is the file of a task runner other than make.
 const (
 	Makefile Kind = iota + 1
 	Package
@@ -23,11 +24,14 @@ const (
 	Check
 	Settings
 	Target
+	Tasks
 )
 
 // Call is one program that a command starts.
 type Call struct {
 	Words []string
+	// Dir is the folder that it runs in.
+	Dir string
 	// Masked: its failure cannot fail the command.
 	Masked bool
 }
@@ -38,20 +42,31 @@ func (c Call) String() string { return strings.Join(c.Words, " ") }
 type Recipe struct {
 	// Calls leaves out calls that cannot judge anything, such as echo and true.
 	Calls []Call
-	Files map[string]Kind
+	// Followed are the calls of task runners and package managers, in whose place Calls has what they start.
+	Followed []Call
+	// Targets are those that task runners reach, each as a path from the top: "test", "web/lint".
+	Targets []string
+	Files   map[string]Kind
 	// MayFail: some call, even one that Calls leaves out, can fail the command.
 	MayFail bool
+}
+
+// RunsTests reports whether a known test runner is among the calls.
+func (r Recipe) RunsTests() bool { return anyRunsTests(r.Calls) }
+
+func anyRunsTests(calls []Call) bool {
+	return slices.ContainsFunc(calls, func(c Call) bool { return RunsTests(c.Words) })
 }
 
 const (
 	// maxSteps bounds scripts that call each other without end.
 	maxSteps = 2000
 
-	idleCall        pattern.Lazy = `^(?:true|:|echo|printf|exit|return|set|export|cd|sleep|mkdir|rm|touch|ls|pwd|cat|tee|tail)$`
+	idlePrograms = "true : echo printf exit return set export cd sleep mkdir rm touch ls pwd cat tee tail"
+
 	cleanExit       pattern.Lazy = `^(?:true|:|exit(?: 0)?|echo(?: .*)?)$`
 	stopsEarly      pattern.Lazy = `\bset -\w*e|errexit|^#!.* -\w*e|\$\?`
 	keepsPipeStatus pattern.Lazy = `pipefail|PIPESTATUS`
-	scriptsDir      pattern.Lazy = `^["']?\$\(dirname [^)]*\)|^\$\{0%/\*\}`
 )
 
 // place is the setting in which a statement runs.
@@ -64,35 +79,43 @@ type place struct {
 }
 
 type tracer struct {
-	Recipe
+	found Recipe
 	read  func(string) []byte
 	steps int
 }
 
 // Trace follows a command through the files that read gives it.
 func Trace(command string, read func(path string) []byte) Recipe {
-	t := tracer{Recipe: Recipe{Files: map[string]Kind{}}, read: read}
+	t := tracer{found: Recipe{Files: map[string]Kind{}}, read: read}
 	t.shell(command, place{dir: ".", pipesFail: true})
-	t.MayFail = t.MayFail || t.steps > maxSteps || slices.ContainsFunc(t.Calls, func(c Call) bool { return !c.Masked })
-	return t.Recipe
+	t.mayFailIf(t.steps > maxSteps || slices.ContainsFunc(t.found.Calls, func(c Call) bool { return !c.Masked }))
+	return t.found
+}
+
+func (t *tracer) mayFailIf(may bool) { t.found.MayFail = t.found.MayFail || may }
+
+func (t *tracer) add(words []string, at place) {
+	t.found.Calls = append(t.found.Calls, Call{Words: words, Dir: at.dir, Masked: at.masked})
 }
 
 func (t *tracer) shell(source string, at place) {
-	if t.steps++; t.steps > maxSteps {
+	t.steps++
+	if t.steps > maxSteps {
 		return
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
 	if err != nil {
-		t.Calls = append(t.Calls, Call{Words: []string{source}, Masked: at.masked})
+		t.add([]string{source}, at)
 		return
 	}
 	swallows := len(file.Stmts) > 0 && endsWell(textOf(file.Stmts[len(file.Stmts)-1])) && !stopsEarly.In(source)
 	at.pipesFail = at.pipesFail || keepsPipeStatus.In(source)
+	exited := at.masked
 	for _, stmt := range file.Stmts {
-		text, exited := textOf(stmt), at.masked
-		at.masked = exited || swallows && text != ""
+		text := textOf(stmt)
+		at.masked = exited || (swallows && text != "")
 		t.statement(stmt, &at)
-		at.masked = exited || text == "exit" || text == "exit 0"
+		exited = exited || text == "exit" || text == "exit 0"
 	}
 }
 
@@ -104,33 +127,20 @@ func endsWell(call string) bool {
 
 // textOf is a plain call's words, or "" for any other statement.
 func textOf(stmt *syntax.Stmt) string {
-	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok {
+	if call, isCall := stmt.Cmd.(*syntax.CallExpr); isCall {
 		return strings.Join(Words(call), " ")
 	}
 	return ""
 }
 
+// statement changes at.dir if the statement is a cd.
 func (t *tracer) statement(stmt *syntax.Stmt, at *place) {
 	inner := *at
 	inner.masked = at.masked || stmt.Background
 	switch cmd := stmt.Cmd.(type) {
 	case nil:
 	case *syntax.BinaryCmd:
-		left := inner
-		left.masked = inner.masked || cmd.Op == syntax.OrStmt && cleanExit.In(textOf(cmd.Y))
-		left.consumed = inner.consumed || cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll
-		before := len(t.Calls)
-		t.statement(cmd.X, &left)
-		if left.consumed && !inner.consumed && !at.pipesFail {
-			for i, call := range t.Calls[before:] {
-				t.Calls[before+i].Masked = call.Masked || IsCheck(call.Words)
-			}
-		}
-		inner.dir = left.dir
-		first := textOf(cmd.X)
-		inner.masked = inner.masked || cmd.Op == syntax.OrStmt && cleanExit.In(first) || first == "exit 0"
-		t.statement(cmd.Y, &inner)
-		at.dir = inner.dir
+		at.dir = t.binary(cmd, inner)
 	case *syntax.CallExpr:
 		words := Words(cmd)
 		if len(words) == 2 && words[0] == "cd" && !strings.Contains(words[1], "$") {
@@ -144,11 +154,36 @@ func (t *tracer) statement(stmt *syntax.Stmt, at *place) {
 	}
 }
 
+// binary follows both sides of a &&, a || or a pipe, and gives the folder that they end in.
+func (t *tracer) binary(cmd *syntax.BinaryCmd, at place) string {
+	isOr := cmd.Op == syntax.OrStmt
+	isPipe := cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll
+
+	left := at
+	left.masked = at.masked || (isOr && cleanExit.In(textOf(cmd.Y)))
+	left.consumed = at.consumed || isPipe
+	before := len(t.found.Calls)
+	t.statement(cmd.X, &left)
+	if isPipe && !at.consumed && !at.pipesFail {
+		for i, call := range t.found.Calls[before:] {
+			t.found.Calls[before+i].Masked = call.Masked || IsCheck(call.Words)
+		}
+	}
+
+	first := textOf(cmd.X)
+	neverReached := first == "exit 0" || (isOr && cleanExit.In(first))
+	right := at
+	right.dir = left.dir
+	right.masked = at.masked || neverReached
+	t.statement(cmd.Y, &right)
+	return right.dir
+}
+
 func (t *tracer) within(node syntax.Node, at place) {
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.TestClause:
-			t.Calls = append(t.Calls, Call{Words: []string{"test"}, Masked: at.masked})
+			t.add([]string{"test"}, at)
 		case *syntax.Stmt:
 			t.statement(node, &at)
 			return false
@@ -158,101 +193,39 @@ func (t *tracer) within(node syntax.Node, at place) {
 }
 
 func (t *tracer) call(words []string, at place) {
-	const inlineShell pattern.Lazy = `^(?:ba|da|z)?sh -\w*c `
-	const looks pattern.Lazy = `^(?:(?:ls|cat|tail) |(?:exit|return) [^0])`
-	if len(words) == 0 || idleCall.In(words[0]) {
-		t.MayFail = t.MayFail || looks.In(line(words))
-		return
+	const idleButMayFail pattern.Lazy = `^(?:(?:ls|cat|tail) |(?:exit|return) [^0])`
+	const configFlag pattern.Lazy = ` (?:-c|--config|--require|--import|--rcfile)[ =](\S+\.\w+)`
+	switch {
+	case len(words) == 0:
+	case cmdline.Among(words[0], idlePrograms):
+		t.mayFailIf(idleButMayFail.In(line(words)))
+	case RunsTests(words):
+		t.add(words, at)
+		for _, file := range configFlag.Captures(line(words)) {
+			t.found.Files[path.Join(at.dir, file)] = Settings
+		}
+	case !t.follow(words, at):
+		t.add(words, at)
 	}
-	followed := false
+}
+
+// follow traces what the call starts, and reports whether it could.
+func (t *tracer) follow(words []string, at place) bool {
+	const inlineShell pattern.Lazy = `\A(?:ba|da|z)?sh -\w*c `
+	var followed bool
 	switch program := path.Base(words[0]); {
-	case program == "make" || program == "gmake":
-		followed = t.make(words[1:], at)
-	case program == "npm" || program == "pnpm" || program == "yarn" || program == "bun" && !RunsTests(words):
+	case taskRunnerNamed(program) != nil:
+		followed = t.tasks(taskRunnerNamed(program), words[1:], at)
+	case cmdline.Among(program, packageManagers):
 		followed = t.packageScript(words[1:], at)
-	case inlineShell.In(line(words)):
+	case len(words) > 2 && inlineShell.In(line(words)):
 		t.shell(words[2], at)
-		followed = true
-	case !RunsTests(words):
-		followed = t.script(words, at)
+		return true
+	default:
+		return t.script(words, at)
 	}
 	if followed {
-		return
+		t.found.Followed = append(t.found.Followed, Call{Words: words, Dir: at.dir, Masked: at.masked})
 	}
-	t.Calls = append(t.Calls, Call{Words: words, Masked: at.masked})
-	const configFlag pattern.Lazy = ` (?:-c|--config|--require|--import|--rcfile)[ =](\S+\.\w+)`
-	for _, file := range configFlag.Captures(line(words)) {
-		if RunsTests(words) {
-			t.Files[path.Join(at.dir, file)] = Settings
-		}
-	}
-}
-
-// script follows a script, unless it is the thing under test: one that has no check's name, starts no check, and is
-// given arguments, has its output read, or is called by another script.
-func (t *tracer) script(words []string, at place) bool {
-	const shellScript pattern.Lazy = `\A#!.*\b(?:ba|da|z|k)?sh\b`
-	name := scriptOf(words)
-	file := path.Join(at.dir, name)
-	if scriptsDir.In(name) {
-		file = path.Join(path.Dir(at.script), scriptsDir.Re().ReplaceAllString(name, ""))
-	}
-	if name == "" || !insideTree(file) || file == at.script {
-		return false
-	}
-	source := t.read(file)
-	if source == nil {
-		return false
-	}
-	const testName pattern.Lazy = `(?i)(?:^|[/_.-])(?:run)?tests?(?:$|[/_.-])`
-	bare := words[len(words)-1] == name && !at.consumed
-	if testName.In(file) || NamedLikeCheck(file) && bare {
-		t.Files[file] = Check
-	}
-	if ext := path.Ext(file); ext != ".sh" && ext != ".bash" && !shellScript.In(string(source)) {
-		return false
-	}
-	before := len(t.Calls)
-	t.shell(string(source), place{dir: at.dir, script: file, masked: at.masked})
-	switch {
-	case t.Files[file] == Check:
-	case bare && at.script == "", slices.ContainsFunc(t.Calls[before:], func(c Call) bool { return RunsTests(c.Words) }):
-		t.Files[file] = Driver
-	default:
-		t.Calls = t.Calls[:before]
-		return false
-	}
-	return true
-}
-
-func insideTree(file string) bool { return !path.IsAbs(file) && !strings.HasPrefix(file, "..") }
-
-// packageScript follows npm test, npm run x, and the like for pnpm, yarn and bun.
-func (t *tracer) packageScript(args []string, at place) bool {
-	var name string
-	var extra []string
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case name != "" && arg == "--":
-			extra, i = args[i+1:], len(args)
-		case slices.Contains([]string{"--prefix", "-C", "--dir", "--cwd", "-w", "--workspace"}, arg) && i+1 < len(args):
-			i++
-			at.dir = path.Join(at.dir, args[i])
-		case name == "" && arg == "t":
-			name = "test"
-		case name == "" && arg != "run" && arg != "run-script" && !strings.HasPrefix(arg, "-"):
-			name = arg
-		}
-	}
-	file := path.Join(at.dir, "package.json")
-	scripts := gjson.GetBytes(t.read(file), "scripts").Map()
-	if !scripts[name].Exists() {
-		return false
-	}
-	t.Files[file] = Package
-	at.script, at.pipesFail = "", false
-	t.shell(scripts["pre"+name].String(), at)
-	t.shell(scripts[name].String()+" "+strings.Join(extra, " "), at)
-	t.shell(scripts["post"+name].String(), at)
-	return true
+	return followed
 }

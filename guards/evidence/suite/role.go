@@ -1,11 +1,15 @@
 // Package suite owns what can be read from tests without running them: which files are tests, which tests a file
-// holds, and what switches them off. It covers Go, JavaScript and TypeScript, Python, Rust and shell.
+// holds, and what switches them off. What differs between languages is in the table of package lang.
 package suite
 
 import (
 	"path"
+	"slices"
+	"strings"
 
-	"oac-guard/guards/evidence/pattern"
+	"oac-guard/guards/evidence/recipe"
+	"oac-guard/guards/lang"
+	"oac-guard/state/cmdline"
 )
 
 // Role is what a file is to a project's tests.
@@ -22,44 +26,42 @@ const (
 	Config
 )
 
+// Names of folders.
 const (
-	dataPath   pattern.Lazy = `(?:^|/)(?:testdata|test[-_]data|(?:__|test[-_])?fixtures(?:__)?|__snapshots__|goldens?)/|\.(?:golden|snap)$`
-	ownData    pattern.Lazy = `(?:^|/)(?:testdata|test[-_]data|(?:__|test[-_])fixtures(?:__)?|__snapshots__|__mocks__)/|\.(?:golden|snap)$`
-	testFolder pattern.Lazy = `(?:^|/)(?:tests?|__tests__|spec|e2e)/`
-	testFile   pattern.Lazy = `_test\.go$|(?:^|/)(?:test_[^/]*|[^/]*_test|tests?)\.py$|(?:^|/)(?:[^/]*[._-](?:test|spec)|test(?:-[^/]*)?)\.[cm]?[jt]sx?$|\.bats$|(?:^|/)(?:tests?(?:[_-][^/]*)?|[^/]*[._-](?:tests?|spec))\.(?:ba)?sh$|(?:^|/)(?:[^/]*_)?tests\.rs$`
-	anyInTests pattern.Lazy = `\.(?:[cm]?[jt]sx?|rs|sh|bash)$`
-	goIgnored  pattern.Lazy = `(?:^|/)[._].*\.go$`
-	configFile pattern.Lazy = `(?:^|/)(?:conftest\.py|\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py|\.coveragerc|go\.work|\.cargo/config(?:\.toml)?|\.config/nextest\.toml|\.npmrc|\.yarnrc(?:\.yml)?|\.mocharc\.\w+|(?:jest|vitest|playwright|ava|eslint)\.(?:config|setup|workspace)\.\w+|setupTests\.\w+|\.(?:nyc|c8)rc(?:\.json)?|\.golangci\.\w+|\.eslint(?:rc(?:\.\w+)?|ignore)|\.?ruff\.toml|\.flake8|\.?mypy\.ini|\.shellcheckrc|[Jj]ustfile|Taskfile\.ya?ml)$`
-	shadowFile pattern.Lazy = `^(?:src/)?(?:_?pytest|unittest|sitecustomize|usercustomize)(?:\.py|/__(?:init|main)__\.py)$|(?:^|/)node_modules/\.bin/`
+	// ownData belongs to tests wherever it lies, and looseData only below a folder of tests.
+	ownData   = "testdata test-data test_data __fixtures__ test-fixtures test_fixtures __snapshots__"
+	looseData = "fixtures golden goldens"
+	// testFolders leaves out spec, which as often holds a Go package or an API description.
+	testFolders = "test tests __tests__ e2e Tests unittests"
 )
 
 // RoleOf tells a file's role from its path.
 func RoleOf(file string) Role {
 	switch {
-	case ownData.In(file):
+	case isGolden(file) || isBelow(file, ownData+" __mocks__"):
 		return Support
-	case configFile.In(file) || Shadows(file):
+	case lang.IsRunnerConfig(file) || recipe.DefinesTasks(file) || Shadows(file):
 		return Config
-	case testFile.In(file) && !goIgnored.In(file):
+	case lang.NamedLikeTest(file):
 		return Tests
-	case !testFolder.In(file):
+	case !isBelow(file, testFolders+" spec") || lang.Of(file).NotTests.Match(file):
 		return Product
-	case anyInTests.In(file) && !dataPath.In(file):
+	case lang.Of(file).WholeTestFolders && !IsData(file):
 		return Tests
-	case path.Ext(file) == ".md" || !isPlainTestFolder(file):
+	case path.Ext(file) == ".md" || !isBelow(file, testFolders):
 		return Product
 	}
 	return Support
 }
 
-// isPlainTestFolder leaves out spec/, which as often holds a Go package or an API description.
-func isPlainTestFolder(file string) bool {
-	const plain pattern.Lazy = `(?:^|/)(?:tests?|__tests__|e2e)/`
-	return plain.In(file)
+func isBelow(file, folders string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(name string) bool { return cmdline.Among(name, folders) })
 }
 
+func isGolden(file string) bool { return cmdline.Among(path.Ext(file), ".golden .snap") }
+
 // IsData reports whether the path is in a folder of fixtures, or is a golden file.
-func IsData(file string) bool { return dataPath.In(file) }
+func IsData(file string) bool { return isGolden(file) || isBelow(file, ownData+" "+looseData) }
 
 // Shadows reports whether a file at this path is loaded in place of a runner, or before it.
-func Shadows(file string) bool { return shadowFile.In(file) }
+func Shadows(file string) bool { return lang.Shadows(file) }

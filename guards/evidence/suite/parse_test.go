@@ -1,0 +1,68 @@
+package suite
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+)
+
+// sources are the files of the languages' test data. Each is named "path: role; test checks; test skips".
+func sources(t testing.TB) []txtar.File {
+	t.Helper()
+	archives, _ := filepath.Glob("../../lang/testdata/source/*.txtar")
+	if len(archives) == 0 {
+		t.Fatal("there is no test data")
+	}
+	var files []txtar.File
+	for _, name := range archives {
+		archive, err := txtar.ParseFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files = append(files, archive.Files...)
+	}
+	return files
+}
+
+func describe(file, content string) string {
+	text := map[Role]string{Product: "product", Tests: "tests", Support: "support", Config: "config"}[RoleOf(file)]
+	for _, test := range Parse(file, []byte(content)).Tests {
+		text += "; " + test.Name
+		if test.Checks > 0 {
+			text += " checks"
+		}
+		if test.Skips > 0 {
+			text += " skips"
+		}
+	}
+	return text
+}
+
+func TestRolesAndTestsOfEachLanguage(t *testing.T) {
+	for _, source := range sources(t) {
+		file, want, _ := strings.Cut(source.Name, ": ")
+		for _, lineEnd := range []string{"\n", "\r\n"} {
+			if got := describe(file, strings.ReplaceAll(string(source.Data), "\n", lineEnd)); got != want {
+				t.Errorf("%s with %q: got %s, want %s", file, lineEnd, got, want)
+			}
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, source := range sources(f) {
+		file, _, _ := strings.Cut(source.Name, ": ")
+		f.Add(file, source.Data)
+	}
+	f.Fuzz(func(t *testing.T, file string, content []byte) {
+		if len(Code(file, string(content))) != len(content) {
+			t.Error("blanking moved the offsets")
+		}
+		parsed := Parse(file, content)
+		if !parsed.Extends(parsed) {
+			t.Error("a file does not extend itself")
+		}
+	})
+}
