@@ -95,9 +95,9 @@ func TestOnlyFreshJUnitReportsAreRead(t *testing.T) {
 
 func TestScriptGivesEachCommandItsMeaning(t *testing.T) {
 	for command, want := range map[string]string{
-		"! grep -q b a":                            "passed",
-		"! grep -q a a":                            "failed",
-		"! grep -q b a; ! cat a | grep b && true":  "passed",
+		"! grep -q b a": "passed",
+		"! grep -q a a": "failed",
+		"! grep -q b a; ! cat a | grep b && true": "passed",
 		"! nosuch a":                               "cannot run",
 		"! nosuch a 2>/dev/null":                   "cannot run",
 		"true && ! nosuch a 2>&1 | grep -q TODO":   "cannot run",

@@ -155,13 +155,17 @@ func (g *Gate) execute(ctx context.Context, dir, command, label string) (outcome
 
 // record reads an execution of the command, and notes it for the report.
 func (g *Gate) record(done execution, command, label string) outcome {
+	ended := evidence.Execution{
+		Command: command, Exit: done.result.Exit, Output: done.output,
+		Dir: done.dir, Files: os.DirFS(done.dir), Started: time.Now().Add(-done.result.Took),
+	}
 	o := outcome{
-		Outcome:  evidence.ReadOutcome(command, done.result.Exit, done.output),
+		Outcome:  ended.Outcome(),
 		exit:     done.result.Exit,
 		timedOut: done.result.Ending == proc.TimedOut,
 		took:     done.result.Took,
 	}
-	o.Excerpt = guards.Mask(strings.ReplaceAll(o.Excerpt, done.dir+"/", ""))
+	o.Excerpt = guards.Mask(o.Excerpt)
 	if !o.Passed {
 		o.refusal = g.box().Refused(done.output, done.spec)
 	}
