@@ -93,6 +93,9 @@ func (s *site) greet(e *event) answer {
 		s.remember(e, createIfMissing, func(*memory) {})
 	}
 	notice := s.loadConfig()
+	if s.gates(e) {
+		notice = strings.TrimSpace(notice + "\n" + s.gate(e, GateAtStart).notice)
+	}
 	lines := slices.Concat([]string{s.policy.Reminder}, s.policy.Steering, []string{s.stageReminder(e)})
 	return answer{context: strings.TrimSpace(strings.Join(lines, "\n")), notice: notice}
 }

@@ -30,6 +30,8 @@ type manifest struct {
 	// Inserted are the texts as they were written, and Entries the same as JSON values.
 	Inserted []string `json:"inserted"`
 	Entries  []string `json:"entries,omitempty"`
+	// Gate has the hook run the gate when a session stops.
+	Gate bool `json:"gate,omitempty"`
 }
 
 func manifestPath(file string) string {
@@ -136,8 +138,9 @@ func canonical(value string) string {
 	return gjson.Get(value, `@pretty:{"sortKeys":true}|@ugly`).Raw
 }
 
-// Install registers the program in a file, in place of what an earlier init wrote there.
-func Install(client *host.Hook, file, program string) (*Edit, error) {
+// Install registers the program in a file, in place of what an earlier init wrote there. With gate, or if an
+// earlier init had that, the hook runs the gate when a session stops.
+func Install(client *host.Hook, file, program string, gate bool) (*Edit, error) {
 	e, err := Uninstall(file)
 	if err != nil {
 		return nil, err
@@ -147,6 +150,7 @@ func Install(client *host.Hook, file, program string) (*Edit, error) {
 	}
 	e.manifest.Version = 1
 	e.manifest.File = file
+	e.manifest.Gate = e.manifest.Gate || gate
 	for path := file; !facts.Exists(path) && !slices.Contains(e.manifest.Created, path); path = filepath.Dir(path) {
 		e.manifest.Created = append(e.manifest.Created, path)
 	}
@@ -180,6 +184,9 @@ func (e *Edit) addEntries(client *host.Hook, program string) error {
 	var newLists []string
 	for _, event := range client.Events {
 		entry := client.Group(event, program, false)
+		if e.manifest.Gate && (event.Moment == host.Stopping || event.Moment == host.SessionStart) {
+			entry = withTimeForGate(entry)
+		}
 		e.manifest.Entries = append(e.manifest.Entries, canonical(entry))
 		switch list := e.value("hooks." + event.Name); {
 		case list.IsArray():

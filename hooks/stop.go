@@ -27,6 +27,9 @@ const (
 
 // stopping turns the run's own session back while units are open. Without a count of its rounds, it lets it stop.
 func (s *site) stopping(e *event) (a answer) {
+	if s.gates(e) {
+		return s.gate(e, GateAtStop)
+	}
 	if !s.builds(e) || e.agent != "" {
 		return a
 	}

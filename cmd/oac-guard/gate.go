@@ -26,6 +26,9 @@ func gateCommands() []*cli.Command {
 			yesFlag(),
 			switchFlag("markdown", "print Markdown"),
 			switchFlag("strict", "exit 3 on a doubt too"),
+			// The hook passes these two.
+			&cli.StringFlag{Name: "session", Hidden: true},
+			&cli.StringFlag{Name: "at", Hidden: true},
 		},
 		Before: takes(0, 1),
 		Action: runGate,
@@ -36,6 +39,9 @@ func runGate(c *cli.Context) error {
 	checkout, err := home.FindCheckout(dir(c))
 	if err != nil {
 		return err
+	}
+	if c.IsSet("session") {
+		return gateSession(c, oneshot.SessionOf(checkout, c.String("session")))
 	}
 	job, err := oneshot.NewGate(checkout, c.Args().First())
 	if err != nil {
@@ -57,6 +63,24 @@ func runGate(c *cli.Context) error {
 	strictlyFails := result.Verdict == report.GateDoubt && c.Bool("strict")
 	if result.Verdict == report.GateFail || strictlyFails {
 		return exitNeedsOwner
+	}
+	return nil
+}
+
+// gateSession answers the hook, as hooks.GateSendsBack describes.
+func gateSession(c *cli.Context, session oneshot.Session) error {
+	if c.String("at") == hooks.GateAtStart {
+		return session.Start()
+	}
+	ctx, stop := interruptible(c)
+	defer stop()
+	result, sendBack, err := session.Stop(ctx)
+	if err != nil {
+		return err
+	}
+	result.WriteForSession(os.Stdout, sendBack)
+	if sendBack {
+		return exitStatus(hooks.GateSendsBack)
 	}
 	return nil
 }

@@ -19,8 +19,8 @@ func hookCommands() []*cli.Command {
 	return []*cli.Command{{
 		Name: "init", Category: settingUp,
 		Usage:       "have a host call oac-guard before every tool call",
-		Description: examples("oac-guard init", "oac-guard init --user --host codex"),
-		Flags:       settingsFlags(),
+		Description: examples("oac-guard init", "oac-guard init --user --host codex", "oac-guard init --gate"),
+		Flags:       append(settingsFlags(), switchFlag("gate", "also run the gate on a session's changes whenever it stops")),
 		Before:      takes(0, 0), Action: install,
 	}, {
 		Name: "uninstall", Category: settingUp,
@@ -85,9 +85,15 @@ func install(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	edit, err := hooks.Install(row.Hook, row.HookFile(os.Getenv, root), home.Program())
+	if c.Bool("gate") && !hooks.CanGate(row.Hook) {
+		return hint.Errorf("%s does not tell its hooks when a session stops", row.Name).Then("leave --gate out, and run `oac-guard gate` yourself")
+	}
+	edit, err := hooks.Install(row.Hook, row.HookFile(os.Getenv, root), home.Program(), c.Bool("gate"))
 	if err != nil {
 		return err
+	}
+	if c.Bool("gate") && edit.Kept != "" {
+		return hint.Errorf("cannot add the gate to %s, as %s", edit.File, edit.Kept).Then("take that hook out, and run init again")
 	}
 	if edit.Empty() {
 		fmt.Printf("%s calls oac-guard already. `oac-guard doctor` tries it.\n", report.Line(edit.File))

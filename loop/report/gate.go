@@ -108,13 +108,32 @@ func (g Gate) Write(w io.Writer, style Style) {
 		}
 	}
 	Lines(w, "", g.Experiments)
+	g.writeFindings(w, style)
+	severities := map[GateVerdict]state.Severity{GatePass: state.Green, GateDoubt: state.Yellow, GateFail: state.Red}
+	fmt.Fprintf(w, "\n%s: %s\n", style.paint(severityColor(severities[g.Verdict]), string(g.Verdict)), g.summary())
+}
+
+func (g Gate) writeFindings(w io.Writer, style Style) {
 	for _, f := range g.Findings {
 		word, severity := weightOf(f)
 		fmt.Fprintf(w, "%s %s\n", style.paint(severityColor(severity), word), Line(f.Rule+" "+f.Place()))
 		fmt.Fprintln(w, indented(f.Message+"\n"+f.Output, "    "))
 	}
-	severities := map[GateVerdict]state.Severity{GatePass: state.Green, GateDoubt: state.Yellow, GateFail: state.Red}
-	fmt.Fprintf(w, "\n%s: %s\n", style.paint(severityColor(severities[g.Verdict]), string(g.Verdict)), g.summary())
+}
+
+// WriteForSession tells a model that is sent back what to mend, and else its user how the changes stand.
+// It writes nothing if there were none.
+func (g Gate) WriteForSession(w io.Writer, sendBack bool) {
+	switch {
+	case sendBack:
+		fmt.Fprintln(w, "oac-guard's gate found this in your changes. Mend it before you stop, or tell the user why it must stay.")
+		g.writeFindings(w, Style{})
+	case g.Verdict != "":
+		fmt.Fprintf(w, "oac-guard's gate: %s, %s\n", g.Verdict, g.summary())
+		for _, f := range g.Findings {
+			fmt.Fprintln(w, Line(f.Rule+" "+withLabel(f.Place(), f.Message)))
+		}
+	}
 }
 
 // Markdown writes the same for a pull request, or a CI job's summary.
