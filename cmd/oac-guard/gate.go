@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"oac-guard/hooks"
 	"oac-guard/loop/oneshot"
 	"oac-guard/loop/report"
 	"oac-guard/state/home"

@@ -1,7 +1,6 @@
 package oneshot
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"os"
