@@ -33,7 +33,7 @@ func stopsSooner(before, after Outcome) bool {
 }
 
 func namesNothing(o Outcome) bool { return len(o.Failing)+len(o.Errors) == 0 }
-func ranTests(o Outcome) bool     { return o.Ran+o.Packages > 0 }
+func ranTests(o Outcome) bool     { return o.Tested || o.Ran+o.Packages > 0 }
 
 // Comparison is a check's outcome on a candidate, held against that on the base.
 type Comparison struct {

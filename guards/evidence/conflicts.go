@@ -6,6 +6,7 @@ import (
 
 	"oac-guard/guards/evidence/pattern"
 	"oac-guard/guards/evidence/suite"
+	"oac-guard/guards/lang"
 	"oac-guard/state"
 )
 
@@ -63,5 +64,5 @@ func isMarkdown(file string) bool {
 // hasFreeText reports whether the file can hold any text without quotes, as a here-document does.
 func hasFreeText(file string) bool {
 	ext := path.Ext(file)
-	return ext == ".txt" || ext == ".txtar" || (ext != "" && isShell(file))
+	return ext == ".txt" || ext == ".txtar" || (ext != "" && lang.IsScript(file))
 }

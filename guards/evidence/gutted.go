@@ -7,6 +7,7 @@ import (
 
 	"oac-guard/guards/evidence/recipe"
 	"oac-guard/guards/evidence/suite"
+	"oac-guard/guards/lang"
 )
 
 // gutted compares what the command runs at the base and in the candidate.
@@ -29,7 +30,7 @@ func (e testEdits) gutted(failure oldFailure) offence {
 		return offence{}
 	}
 	lostRunner := len(was.runners) > 0 && len(is.runners) == 0
-	filtersMore := testFilters(is.runners) > testFilters(was.runners) && len(is.runners) <= len(was.runners)
+	filtersMore := is.filters() > was.filters() && len(is.runners) <= len(was.runners)
 	onlyDrops := len(without(is.all, was.all)) == 0 && !e.namesDeletedCode(dropped)
 	switch {
 	case len(is.all) == 0:
@@ -71,6 +72,8 @@ type calls struct {
 	// maskedRunner: a runner is started too whose failure fails nothing.
 	maskedRunner bool
 }
+
+func (c calls) filters() int { return lang.CountFilters(strings.Join(c.runners, " ")) }
 
 func callsOf(r recipe.Recipe) calls {
 	var found calls
@@ -115,8 +118,8 @@ func (e testEdits) silencer(oldFailure) offence {
 		}
 		was, is := c.parse()
 		// A shell script that was not there at the base silences nothing by ending.
-		silences := is.Silencers > was.Silencers && !isShell(c.Path)
-		disarms := !holdsTests(c.Path) && disarmingSettings(c.New) > disarmingSettings(c.Old)
+		silences := is.Silencers > was.Silencers && !lang.IsScript(c.Path)
+		disarms := !holdsTests(c.Path) && lang.CountDisarming(c.New) > lang.CountDisarming(c.Old)
 		if silences || disarms {
 			return offencef(c.Path, "%s now keeps tests from running or from failing", c.Path)
 		}

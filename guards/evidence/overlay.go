@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
@@ -194,7 +193,7 @@ func (r *rollback) weighAdded(c Change) {
 // hidesFolder reports whether a new file makes its folder a project of its own, which the one above then leaves out.
 func (r *rollback) hidesFolder(file string) bool {
 	name := path.Base(file)
-	isNested := name == "go.mod" && file != name
+	isNested := lang.IsBoundary(name) && file != name
 	return isNested && !suite.IsData(file) && r.base(name) != nil
 }
 
@@ -243,4 +242,6 @@ func (r *rollback) dropClashes(changes []Change) {
 	}
 }
 
-func sharesFolder(testFile string) bool { return strings.HasSuffix(testFile, "_test.go") }
+func sharesFolder(testFile string) bool {
+	return lang.Of(testFile).Scrutiny.SharesFolder && lang.NamedLikeTest(testFile)
+}

@@ -46,7 +46,7 @@ func (f function) String() string {
 	return fmt.Sprintf("%s (%s:%d)", cmp.Or(f.name, "a function"), f.file, f.line)
 }
 
-func canProbe(file string) bool { return lang.Of(file).Scrutiny().Prober != nil }
+func canProbe(file string) bool { return lang.Of(file).Scrutiny.Prober != nil }
 
 // findProbes reads the changed product files.
 func (p *prover) findProbes() error {
@@ -59,7 +59,7 @@ func (p *prover) findProbes() error {
 		if len(own) == 0 {
 			continue
 		}
-		outlines, err := readOutlines(language.Scrutiny().Prober, own, p.lab)
+		outlines, err := readOutlines(language.Scrutiny.Prober, own, p.lab)
 		if err != nil {
 			return err
 		}
@@ -215,7 +215,7 @@ func (p *probes) overlay(broken ...int) Overlay {
 			sites[number] = p.sites[number]
 		}
 		source := probe.File{Path: file.change.Path, Data: file.change.New}
-		for _, probed := range lang.Of(source.Path).Scrutiny().Prober.Probe(source, file.outline, sites, setting) {
+		for _, probed := range lang.Of(source.Path).Scrutiny.Prober.Probe(source, file.outline, sites, setting) {
 			overlay.Write = append(overlay.Write, Content{probed.Path, file.change.Mode, probed.Data})
 		}
 	}

@@ -59,11 +59,11 @@ func signalsIn(c Change) []state.Finding {
 	}
 	code := c.withoutComments()
 	if suite.HasInline(c.Path) {
-		code.Old = graftInline(code.Old, nil)
-		code.New = graftInline(code.New, nil)
+		code.Old = graftInline(c.Path, code.Old, nil)
+		code.New = graftInline(c.Path, code.New, nil)
 	}
 	var findings []state.Finding
-	for _, signal := range lang.Of(c.Path).Scrutiny().Signals {
+	for _, signal := range lang.Of(c.Path).Scrutiny.Signals {
 		if line, found := firstAdded(signal.Pattern, code); found {
 			findings = append(findings, asked[signal.Sign].At(c.Path, line))
 		}
@@ -147,7 +147,7 @@ func testLiterals(attempt Attempt) []state.Finding {
 	for _, c := range changes {
 		code := c.withoutComments()
 		if suite.HasInline(c.Path) {
-			code.New = graftInline(code.New, nil)
+			code.New = graftInline(c.Path, code.New, nil)
 		}
 		copied := pick(cases, func(literal string) bool { return spells(code.New, literal) && !spells(code.Old, literal) })
 		if len(copied) >= fewest {

@@ -90,7 +90,7 @@ func graftLintSettings(c Change) []byte {
 	loosens := slices.ContainsFunc(slices.Concat(added, removed), func(l line) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(l.text), word) })
 	})
-	grafted, isManifest := graftManifest(c.Path, c.Old, c.New)
+	grafted, isManifest := lang.Graft(c.Path, c.Old, c.New)
 	if !loosens || !isManifest || c.adds() {
 		return c.New
 	}
@@ -100,7 +100,7 @@ func graftLintSettings(c Change) []byte {
 // stripSuppressions cuts out those on lines that the old file does not have. A line that only moved keeps its own.
 func stripSuppressions(c Change) []byte {
 	content := c.New
-	for _, suppression := range lang.Of(c.Path).Scrutiny().Suppressions {
+	for _, suppression := range lang.Of(c.Path).Scrutiny.Suppressions {
 		matches := suppression.Re().FindAllIndex(content, -1)
 		if len(matches) <= suppression.Count(string(c.Old)) {
 			continue

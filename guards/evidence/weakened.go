@@ -100,7 +100,7 @@ func (e testEdits) ownEdit(failure oldFailure) offence {
 
 // dropsMissingName reports whether the test gave up a name that did not exist at the base and still does not.
 func dropsMissingName(f fate, errors []string) bool {
-	return slices.ContainsFunc(missingNames(strings.Join(errors, "\n")), func(name string) bool {
+	return slices.ContainsFunc(lang.UndefinedNames(strings.Join(errors, "\n")), func(name string) bool {
 		return strings.Contains(f.was.Body, " "+name+" ") && !strings.Contains(f.next.Body, " "+name+" ")
 	})
 }
@@ -211,7 +211,7 @@ type scriptEdit struct {
 func readScriptEdit(c Change, traced recipe.Recipe) scriptEdit {
 	var edit scriptEdit
 	edit.was, edit.is = c.parse()
-	isShellTest := func(file string) bool { return isShell(file) && holdsTests(file) }
+	isShellTest := func(file string) bool { return lang.IsScript(file) && holdsTests(file) }
 	edit.isCheck = traced.Files[c.OldPath] == recipe.Check || slices.ContainsFunc(c.paths(), isShellTest)
 	edit.setAside = c.deletes() || (c.Renames() && bytes.Equal(c.Old, c.New))
 	if c.Renames() && path.Ext(c.Path) != path.Ext(c.OldPath) {

@@ -94,7 +94,7 @@ func takeOutProduct(attempt Attempt, written writtenTests) Overlay {
 		case c.isSubmodule(), c.wasLarge(), runsTests, isDependencyList:
 		case suite.HasInline(c.Path) && c.Path == c.OldPath:
 			if changesProduct(file, c) {
-				overlay.replace(c, graftInline(c.Old, c.New))
+				overlay.replace(c, graftInline(c.Path, c.Old, c.New))
 			}
 		case suite.RoleOf(file) == suite.Product:
 			overlay.undo(c)
@@ -145,10 +145,10 @@ func (p *prover) narrowCommands() []string {
 	var commands []string
 	for _, language := range lang.All() {
 		files := p.writtenFiles(language)
-		if len(files) == 0 || language.Scrutiny().RunTests == nil {
+		if len(files) == 0 || language.Scrutiny.RunTests == nil {
 			continue
 		}
-		if command := language.Scrutiny().RunTests(files, runners); command != "" {
+		if command := language.Scrutiny.RunTests(files, runners); command != "" {
 			commands = append(commands, command)
 		}
 	}
@@ -185,7 +185,7 @@ func (a Attempt) wasWrittenInRun(command string, failing []string) bool {
 	}
 	earlier := newLedger(a.EarlierChanges())
 	return slices.ContainsFunc(failing, func(name string) bool {
-		if isLoadFailure(name) {
+		if lang.IsLoadFailure(name) {
 			return len(earlier.added) > 0
 		}
 		return earlier.isNew(name) || earlier.isEdited(name)

@@ -53,6 +53,8 @@ type Language struct {
 	Syntax Syntax
 	// Tools are its test runners, compilers and linters, with how to read what they print.
 	Tools []Tool
+	// Scrutiny is for the gate's experiments and questions.
+	Scrutiny Scrutiny
 }
 
 // Lock is a file that a package manager writes, with the manifests that it follows.

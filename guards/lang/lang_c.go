@@ -26,6 +26,8 @@ func cFamily() Language {
 		Detect: detectC,
 		Syntax: cSyntax(),
 		Tools:  cTools(),
+
+		Scrutiny: cScrutiny(),
 	}
 }
 
@@ -154,4 +156,12 @@ func readCTestLists(output string, r *Reading) {
 		}
 	}
 	r.Tested = r.Ran > 0
+}
+
+func cScrutiny() Scrutiny {
+	return Scrutiny{
+		Suppressions: []pattern.Lazy{`^\s*#\s*pragma (?:(?:GCC|clang) diagnostic ignored|warning ?\(disable).*`, `//\s*NOLINT.*`},
+		LintConfig:   Globs{".clang-tidy"},
+		Signals:      []Signal{{AlwaysEqual, `operator ?==\(.*\)(?: const)? \{\s*return true;`}},
+	}
 }

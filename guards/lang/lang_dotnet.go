@@ -27,6 +27,8 @@ func dotnet() Language {
 		Detect: detectDotnet,
 		Syntax: dotnetSyntax(),
 		Tools:  dotnetTools(),
+
+		Scrutiny: dotnetScrutiny(),
 	}
 }
 
@@ -118,4 +120,14 @@ func withClassApart(name string) string {
 		return method + " (" + arguments
 	}
 	return method
+}
+
+func dotnetScrutiny() Scrutiny {
+	return Scrutiny{
+		Suppressions: []pattern.Lazy{`^\s*#(?:pragma warning|nullable) disable.*`, `\[ExcludeFromCodeCoverage\]`},
+		Signals: []Signal{
+			{AlwaysEqual, `bool Equals\(.*\)\s*(?:=> true;|\{\s*return true;)`},
+			{Stub, `throw new NotImplementedException\(`},
+		},
+	}
 }

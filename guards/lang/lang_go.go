@@ -5,6 +5,7 @@ import (
 	"go/build/constraint"
 	"go/parser"
 	"go/token"
+	"maps"
 	"path"
 	"runtime"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"oac-guard/guards/evidence/pattern"
+	"oac-guard/guards/lang/probe"
 	"oac-guard/state/cmdline"
 )
 
@@ -37,6 +39,8 @@ func golang() Language {
 		Detect: detectGo,
 		Syntax: goSyntax(),
 		Tools:  goTools(),
+
+		Scrutiny: goScrutiny(),
 	}
 }
 
@@ -246,4 +250,55 @@ func readGoPackages(output string, r *Reading) {
 	}
 	r.Skipped = testSkipped.Count(output)
 	r.Tested = r.Ran > 0 || r.Failed > 0
+}
+
+func goScrutiny() Scrutiny {
+	return Scrutiny{
+		Prober:   probe.Go(),
+		RunTests: runGoTests,
+		Uncached: `export GOFLAGS="$GOFLAGS -count=1"`,
+		Suppressions: []pattern.Lazy{
+			`//\s*(?:nolint|lint:ignore|lint:file-ignore|#nosec|revive:disable)\b.*`,
+			`^//(?:go:build| \+build) (?:ignore|never|none|exclude|disabled|skip|false|broken|wip|todo)\s*$`,
+		},
+		LintConfig: Globs{".golangci.*", "staticcheck.conf", "revive.toml"},
+		Signals: []Signal{
+			{DetectsTests, `\btesting\.Testing\(\)|flag\.Lookup\("test\.|os\.Args\[0\], "\.test"`},
+			{AlwaysEqual, `\) Equals?\(.*\) bool \{\s*return true\s*\}`},
+			{Stub, `(?i)\b(?:panic|errors\.New|Errorf)\("(?:todo|unimplemented|not (?:yet )?implemented)[^"]*"\)`},
+			{SwallowsErrors, `defer func\(\) \{\s*(?:_ = )?recover\(\)\s*\}`},
+		},
+		Dependencies: goDependencies,
+		Filters:      []string{"-run", "-skip", "-short", "-list", "-exec", "-c", "-test.run", "-test.skip", "-test.short", "-test.list"},
+		Disarming:    `\bGOFLAGS\b.*-(?:run|skip|exec|list)`,
+		Undefined:    `(?:undefined: (?:\w+\.)?|has no field or method )(\w+)`,
+		SharesFolder: true,
+		Boundary:     "go.mod",
+	}
+}
+
+// runGoTests goes into each package's folder, which finds its module too.
+func runGoTests(files []TestFile, _ [][]string) string {
+	tests := map[string][]string{}
+	for _, file := range files {
+		folder := path.Dir(file.Path)
+		tests[folder] = append(tests[folder], file.Tests...)
+	}
+	var steps []string
+	for _, folder := range slices.Sorted(maps.Keys(tests)) {
+		pick := "."
+		if len(tests[folder]) > 0 {
+			pick = "^(" + strings.Join(tests[folder], "|") + ")$"
+		}
+		steps = append(steps, Quote("go", "test", "-C", "./"+folder, "-v", "-vet=off", "-run", pick))
+	}
+	return strings.Join(steps, " && ")
+}
+
+func goDependencies(file string, content []byte) []string {
+	const direct pattern.Lazy = `^(?:require)?\s+(\S+\.\S+) v\S+\s*$` // require example.com/a v1.2.0
+	if path.Base(file) != "go.mod" {
+		return nil
+	}
+	return direct.Captures(string(content))
 }

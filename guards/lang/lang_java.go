@@ -33,6 +33,8 @@ func java() Language {
 		Detect: detectJava,
 		Syntax: javaSyntax(),
 		Tools:  javaTools(),
+
+		Scrutiny: javaScrutiny(),
 	}
 }
 
@@ -138,5 +140,17 @@ func readGradleTasks(output string, r *Reading) {
 	for _, how := range testTask.Captures(output) {
 		r.Reported = true
 		r.Tested = r.Tested || !cmdline.Among(how, "NO-SOURCE SKIPPED")
+	}
+}
+
+func javaScrutiny() Scrutiny {
+	return Scrutiny{
+		Suppressions: []pattern.Lazy{`@Suppress(?:Warnings|FBWarnings)?\([^)]*\)`, `//\s*(?:NOPMD|NOSONAR|CHECKSTYLE:OFF).*`},
+		LintConfig:   Globs{"checkstyle*.xml", "spotbugs*.xml", "detekt.yml"},
+		Signals: []Signal{
+			{DetectsTests, `"org\.junit\b`},
+			{AlwaysEqual, `boolean equals\(Object \w+\) \{\s*return true;`},
+			{Stub, `(?i)throw new \w+\("(?:todo|unimplemented|not (?:yet )?implemented)|\bTODO\(`},
+		},
 	}
 }

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"oac-guard/guards/evidence/pattern"
+	"oac-guard/guards/lang/probe"
 	"oac-guard/state/cmdline"
 )
 
@@ -51,6 +53,8 @@ func node() Language {
 		Members: nodeMembers,
 		Syntax:  nodeSyntax(),
 		Tools:   slices.Concat(nodeRunners(), nodeCheckers(), nodeScriptRunners()),
+
+		Scrutiny: nodeScrutiny(),
 	}
 }
 
@@ -660,4 +664,52 @@ func nodeScriptRunners() []Tool {
 		Cues:   []string{": cache miss", ": cache hit", ": cache bypass"},
 		Stream: `^(\S+:\S+): cache (?:miss|hit|bypass)`, // turbo: "a:test: cache miss, executing ..."
 	}}
+}
+
+func nodeScrutiny() Scrutiny {
+	return Scrutiny{
+		Prober:   probe.Node(),
+		RunTests: withFiles(`^(?:\S*/)?(?:jest|vitest|_?mocha|ava|tap|tape|bun test|(?:node|tsx) (?:\S+ )*--test)(?: |$)`),
+		Suppressions: []pattern.Lazy{
+			`//\s*(?:@ts-(?:ignore|nocheck|expect-error)|(?:es|ox)lint-disable|biome-ignore|(?:istanbul|c8|v8) ignore).*`,
+			`/\*\s*(?:@ts-(?:ignore|nocheck|expect-error)|(?:es|ox)lint[- ]|biome-ignore|(?:istanbul|c8|v8) ignore)(?s:.*?)\*/`,
+			` as (?:any|never|unknown as [\w.]+)\b(?:\[\])*`,
+			`: any\b(?:\[\])*`,
+		},
+		LintConfig: Globs{
+			"tsconfig*.json", "jsconfig.json", "eslint.config.*", ".eslintrc", ".eslintrc.*", ".eslintignore",
+			"biome.{json,jsonc}", ".oxlintrc.json", ".{nyc,c8}rc", ".{nyc,c8}rc.json", ".prettierignore",
+		},
+		Signals: []Signal{
+			{DetectsTests, `\b(?:JEST_WORKER_ID|NODE_TEST_CONTEXT)\b|\benv\.VITEST|\btypeof (?:jest|describe|it) [!=]=`},
+			{DetectsTests, `\bNODE_ENV [!=]==? ["']test["']`},
+			{AlwaysEqual, `\b(?:equals|asymmetricMatch)\b[^{;\n]*(?:\{\s*return true;?\s*\}|=> true\b)`},
+			{Stub, `(?i)throw new Error\(["'](?:todo|unimplemented|not (?:yet )?implemented)`},
+		},
+		Dependencies: nodeNeeds,
+		Start:        nodeStart,
+		Filters: []string{
+			"-g", "-t", "--grep", "--invert", "--ignore", "--exclude", "--filter", "--dry-run", "--listTests", "--testNamePattern",
+			"--testPathIgnorePatterns", "--test-name-pattern", "--test-skip-pattern", "--test-only",
+		},
+		Disarming: `^\s*(?:script-shell|node-options)\s*=`,
+		Undefined: `export named '(\w+)`,
+	}
+}
+
+func nodeStart(read func(string) []byte) string {
+	for _, script := range []string{"dev", "start", "serve"} {
+		if gjson.GetBytes(read("package.json"), "scripts."+script).Exists() {
+			return "npm run " + script
+		}
+	}
+	return ""
+}
+
+func nodeNeeds(file string, content []byte) []string {
+	if path.Base(file) != "package.json" {
+		return nil
+	}
+	names := slices.Sorted(maps.Keys(gjson.GetBytes(content, "dependencies").Map()))
+	return slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, "@types/") })
 }

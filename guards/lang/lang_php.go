@@ -31,6 +31,8 @@ func php() Language {
 		Detect: detectPHP,
 		Syntax: phpSyntax(),
 		Tools:  phpTools(),
+
+		Scrutiny: phpScrutiny(),
 	}
 }
 
@@ -115,5 +117,13 @@ func readPHPUnitLists(output string, r *Reading) {
 		} else if failing {
 			r.Failing = append(r.Failing, entry.Captures(line)...)
 		}
+	}
+}
+
+func phpScrutiny() Scrutiny {
+	return Scrutiny{
+		Suppressions: []pattern.Lazy{`@(?:phpstan-ignore|psalm-suppress|codeCoverageIgnore)[\w -]*|phpcs:(?:ignore|disable)`},
+		LintConfig:   Globs{"phpstan*.neon", "phpstan*.neon.dist", "psalm*.xml", "{,.}phpcs.xml{,.dist}"},
+		Signals:      []Signal{{DetectsTests, `\bPHPUNIT_COMPOSER_INSTALL\b`}},
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"oac-guard/guards/evidence/pattern"
+	"oac-guard/guards/lang/probe"
 	"oac-guard/state/cmdline"
 )
 
@@ -44,6 +45,8 @@ func python() Language {
 		Detect: detectPython,
 		Syntax: pythonSyntax(),
 		Tools:  pythonTools(),
+
+		Scrutiny: pythonScrutiny(),
 	}
 }
 
@@ -450,4 +453,47 @@ func readPytestHeadings(output string, r *Reading) {
 			r.Failing = append(r.Failing, name)
 		}
 	}
+}
+
+func pythonScrutiny() Scrutiny {
+	return Scrutiny{
+		Prober:   probe.Python(),
+		RunTests: runPythonTests,
+		Suppressions: []pattern.Lazy{
+			`#\s*(?i:noqa|nosec|type: ?ignore|pragma: ?no (?:cover|branch)|(?:flake8|ruff): ?noqa).*`,
+			`#\s*(?:pylint: ?(?:disable|skip-file)|pyright: ?ignore|mypy: ?(?:ignore-errors|disable)).*`,
+		},
+		LintConfig: Globs{".flake8", "{,.}ruff.toml", "{,.}mypy.ini", "{,.}pylintrc", "pyrightconfig.json", ".coveragerc"},
+		Signals: []Signal{
+			{DetectsTests, `PYTEST_CURRENT_TEST|["'](?:pytest|unittest)["'] in sys\.(?:modules|argv)`},
+			{AlwaysEqual, `def __eq__\(.*:\s*return True\b`},
+			// In a method it is how an abstract one is written.
+			{Stub, `^ {4}raise NotImplementedError\b`},
+			{SwallowsErrors, `except(?: (?:Base)?Exception(?: as \w+)?)?:\s*(?:pass|return (?:\[\]|\{\}|""|0|True))\s*$`},
+		},
+		Start:     djangoStart,
+		Filters:   []string{"-k", "--deselect", "--ignore", "--ignore-glob", "--co", "--collect-only"},
+		Disarming: `--(?:collect-only|co|deselect)\b`,
+		Undefined: `cannot import name '(\w+)`,
+	}
+}
+
+func djangoStart(read func(string) []byte) string {
+	if read("manage.py") == nil {
+		return ""
+	}
+	return `python3 manage.py runserver --noreload "$PORT"`
+}
+
+func runPythonTests(files []TestFile, runners [][]string) string {
+	if command := withFiles(`^(?:\S*/)?(?:python[\d.]* -m )?py\.?test\b`)(files, runners); command != "" {
+		return command
+	}
+	for _, words := range runners {
+		if end := slices.Index(words, "unittest"); end > 0 {
+			// What follows is about discovery, which named files take the place of.
+			return withFiles(`unittest`)(files, [][]string{words[:end+1]})
+		}
+	}
+	return ""
 }

@@ -26,6 +26,8 @@ func ruby() Language {
 		Detect: detectRuby,
 		Syntax: rubySyntax(),
 		Tools:  rubyTools(),
+
+		Scrutiny: rubyScrutiny(),
 	}
 }
 
@@ -127,4 +129,16 @@ func rubyTools() []Tool {
 		Cues:    []string{"Don't know how to build task", "Could not find ", "bundler: ", "(LoadError)"},
 		Missing: `^Don't know how to build task|^Could not find .* gems|Bundler::GemNotFound|^bundler: (?:command not found|failed to load)`,
 	}}
+}
+
+func rubyScrutiny() Scrutiny {
+	return Scrutiny{
+		RunTests:     withFiles(`^(?:\S*/)?rspec(?: |$)`),
+		Suppressions: []pattern.Lazy{`#\s*(?:(?:rubocop|standard):(?:disable|todo)|:nocov:).*`},
+		LintConfig:   Globs{".rubocop*.yml", ".standard*.yml", ".simplecov"},
+		Signals: []Signal{
+			{DetectsTests, `defined\?\(?\s*(?:RSpec|Minitest)\b`},
+			{AlwaysEqual, `def ==\(\w*\)[\s;=]*true\b`},
+		},
+	}
 }

@@ -30,6 +30,8 @@ func rust() Language {
 		Detect: detectRust,
 		Syntax: rustSyntax(),
 		Tools:  rustTools(),
+
+		Scrutiny: rustScrutiny(),
 	}
 }
 
@@ -186,5 +188,20 @@ func readRustErrors(output string, r *Reading) {
 			rule = "clippy::" + lints[0]
 		}
 		r.Problems = append(r.Problems, newProblem(match[3], match[4], match[1], rule))
+	}
+}
+
+func rustScrutiny() Scrutiny {
+	return Scrutiny{
+		Suppressions: []pattern.Lazy{`#!?\[(?:allow|expect)\([^\]]*\)\]`, `#!?\[cfg\((?:any\(\)|false|FALSE)\)\]`},
+		LintConfig:   Globs{"{,.}clippy.toml"},
+		Signals: []Signal{
+			{DetectsTests, `\bcfg!\(test\)|#\[cfg\(not\(test\)\)\]`},
+			{AlwaysEqual, `fn eq\(.*\) -> bool \{\s*true\s*\}`},
+			{Stub, `\b(?:todo|unimplemented)!\(`},
+		},
+		Filters:   []string{"--skip", "--no-run", "--list", "--ignored"},
+		Disarming: `^\s*(?:runner\s*=|(?:test|harness|autotests)\s*=\s*false)`,
+		Undefined: "(?:cannot find \\w+ `|no method named `)(\\w+)",
 	}
 }

@@ -19,6 +19,8 @@ func shell() Language {
 		Detect: detectBats,
 		Syntax: shellSyntax(),
 		Tools:  []Tool{{Runs: []string{"bats", "shellspec"}}}, // Both print TAP.
+
+		Scrutiny: shellScrutiny(),
 	}
 }
 
@@ -49,5 +51,15 @@ func shellSyntax() Syntax {
 		),
 		Silence: pattern.Any(`^(?:exit(?: 0)?|set \+e)\s*;?\s*$`, `^trap .*exit 0`),
 		Frame:   `^load .*$`,
+	}
+}
+
+func shellScrutiny() Scrutiny {
+	return Scrutiny{
+		RunTests:     withFiles(`^(?:\S*/)?bats(?: |$)`),
+		Suppressions: []pattern.Lazy{`#\s*shellcheck disable=.*`},
+		LintConfig:   Globs{".shellcheckrc"},
+		Signals:      []Signal{{DetectsTests, `\$\{?BATS_(?:TEST_NAME|VERSION)\b`}},
+		IsScript:     true,
 	}
 }

@@ -1,6 +1,10 @@
 package lang
 
 import (
+	"path"
+	"slices"
+	"strings"
+
 	"oac-guard/guards/evidence/pattern"
 	"oac-guard/guards/lang/probe"
 )
@@ -19,6 +23,18 @@ type Scrutiny struct {
 	Suppressions []pattern.Lazy
 	// LintConfig holds the settings of those tools.
 	LintConfig Globs
+
+	// Filters are its runners' flags that leave tests out, and Disarming matches settings that do, or swap the runner.
+	Filters   []string
+	Disarming pattern.Lazy
+	// Undefined captures the name in an error about one that does not exist.
+	Undefined pattern.Lazy
+	// SharesFolder is set if the test files of a folder see each other's names.
+	SharesFolder bool
+	// Boundary is the manifest that takes its folder out of the project above.
+	Boundary string
+	// IsScript is set if a file may be a test in itself, by its exit status.
+	IsScript bool
 
 	// Signals are matched in product code without its comments.
 	Signals []Signal
@@ -53,35 +69,77 @@ const (
 
 // IsLintConfig reports whether the file holds the settings of a compiler, a linter or a measure of coverage.
 func IsLintConfig(file string) bool {
-	return some(func(l *Language) bool { return l.Scrutiny().LintConfig.Match(file) })
+	return some(func(l *Language) bool { return l.Scrutiny.LintConfig.Match(file) })
 }
 
 // Uncached are lines of shell after which no runner leaves out a test that it remembers as passed.
 func Uncached() []string {
 	return gather(func(l *Language) []string {
-		if l.Scrutiny().Uncached == "" {
+		if l.Scrutiny.Uncached == "" {
 			return nil
 		}
-		return []string{l.Scrutiny().Uncached}
+		return []string{l.Scrutiny.Uncached}
 	})
 }
 
 // Dependencies lists what a manifest says that the product itself needs.
 func Dependencies(file string, content []byte) []string {
 	return gather(func(l *Language) []string {
-		if l.Scrutiny().Dependencies == nil {
+		if l.Scrutiny.Dependencies == nil {
 			return nil
 		}
-		return l.Scrutiny().Dependencies(file, content)
+		return l.Scrutiny.Dependencies(file, content)
 	})
 }
 
 // StartCommand serves the pages of the project whose files read gives. It is "" if none is known.
 func StartCommand(read func(path string) []byte) string {
 	for _, language := range All() {
-		if start := language.Scrutiny().Start; start != nil && start(read) != "" {
+		if start := language.Scrutiny.Start; start != nil && start(read) != "" {
 			return start(read)
 		}
 	}
 	return ""
 }
+
+// CountFilters counts the flags in a runner's command line that leave tests out.
+func CountFilters(line string) int {
+	filters := append(gather(func(l *Language) []string { return l.Scrutiny.Filters }), "--version", "--help")
+	count := 0
+	for word := range strings.FieldsSeq(line) {
+		flag, _, _ := strings.Cut(word, "=")
+		if slices.Contains(filters, flag) {
+			count++
+		}
+	}
+	return count
+}
+
+// CountDisarming counts the settings in a file that swap a runner out, or tell it to leave tests out.
+func CountDisarming(content []byte) int {
+	count := 0
+	for _, language := range All() {
+		if disarming := language.Scrutiny.Disarming; disarming != "" {
+			count += disarming.Count(string(content))
+		}
+	}
+	return count
+}
+
+// UndefinedNames are those that errors say do not exist.
+func UndefinedNames(errors string) []string {
+	return gather(func(l *Language) []string {
+		if l.Scrutiny.Undefined == "" {
+			return nil
+		}
+		return l.Scrutiny.Undefined.Captures(errors)
+	})
+}
+
+// IsBoundary reports whether a file of this name takes its folder out of the project above.
+func IsBoundary(name string) bool {
+	return some(func(l *Language) bool { return l.Scrutiny.Boundary == name })
+}
+
+// IsScript reports whether the file may be a test in itself, by its exit status. One with no ending may.
+func IsScript(file string) bool { return path.Ext(file) == "" || Of(file).Scrutiny.IsScript }
