@@ -2,7 +2,7 @@ PREFIX ?= $(HOME)/.local
 TAGS   := urfave_cli_no_docs
 export CGO_ENABLED := 0
 
-.PHONY: build install demo test race lint docs e2e soak fuzz bench accuracy plans replay dist
+.PHONY: build install demo test race lint docs e2e soak fuzz bench accuracy plans replay proof dist
 
 build:
 	go build -tags $(TAGS) -trimpath -ldflags '-s -w' -o bin/oac-guard ./cmd/oac-guard
@@ -67,6 +67,9 @@ plans: build
 COMMITS ?= $(if $(RANGE),0,50)
 replay: build
 	go run ./tools/replay -range '$(or $(RANGE),HEAD)' -commits $(COMMITS) -plan '$(PLAN)' -units '$(UNITS)' bin/oac-guard '$(or $(FOLDER),.)'
+
+proof: build
+	go run ./tools/proof -commits $(or $(filter-out 0,$(COMMITS)),20) $(CURDIR)/bin/oac-guard '$(or $(FOLDER),.)'
 
 # URL is where the archives will be published, for the Homebrew formula.
 dist:
