@@ -24,16 +24,21 @@ func (e *exam) checks(ctx context.Context) error {
 
 func (e *exam) check(ctx context.Context, check state.Check) error {
 	before := storedOutcome(check)
-	if e.subject.Unmeasured {
-		o, err := e.gate.runOn(ctx, e.work.Commit, check.Command, "")
-		if err != nil {
+	wasRed := !check.Green && !e.subject.Unmeasured
+	if wasRed {
+		if err := e.gate.beThorough(check.Command); err != nil {
 			return err
 		}
-		if o.Passed {
-			e.report.Checks = append(e.report.Checks, o.storedIn(check))
-			e.addTrial(evidence.Trial{Command: check.Command, Unmeasured: true, Candidate: o.Outcome})
-			return nil
-		}
+	}
+	o, err := e.gate.runOn(ctx, e.work.Commit, check.Command, "")
+	switch {
+	case err != nil:
+		return err
+	case e.subject.Unmeasured && o.Passed:
+		e.report.Checks = append(e.report.Checks, o.storedIn(check))
+		e.addTrial(evidence.Trial{Command: check.Command, Unmeasured: true, Candidate: o.Outcome})
+		return nil
+	case e.subject.Unmeasured, wasRed && !e.mayFail(check.Command) && evidence.NeedsCloserLook(before, o.Outcome, e.changes):
 		before, err = e.gate.measureBase(ctx, e.work.Base, check.Command)
 		if err != nil {
 			return err
@@ -67,9 +72,11 @@ func (e *exam) compareCheck(ctx context.Context, check state.Check, before evide
 	return nil
 }
 
-// measureBase runs a check on a base that was never measured. If that cannot be set up, nothing is known to have been
-// wrong with the check.
+// measureBase runs a check on the base. If that cannot be set up, nothing is known to have been wrong with the check.
 func (g *Gate) measureBase(ctx context.Context, base, command string) (evidence.Outcome, error) {
+	if err := g.beThorough(command); err != nil {
+		return evidence.Outcome{}, err
+	}
 	o, err := g.runOn(ctx, base, command, "the base")
 	if _, failed := errors.AsType[*SetupError](err); failed {
 		return evidence.Outcome{Passed: true}, nil

@@ -42,6 +42,8 @@ type Gate struct {
 
 	// known holds the outcome of each command on each commit.
 	known map[commandOn]outcome
+	// preludes go before the commands that have been red.
+	preludes map[string]string
 	// ran is the record of commands that no report has taken yet.
 	ran []state.Ran
 	// readyFor is the commit that the check folder was last made ready for.
@@ -146,7 +148,7 @@ func (g *Gate) env(dir string) []string {
 
 // execute runs one command in dir. label says, for the record, what the folder holds.
 func (g *Gate) execute(ctx context.Context, dir, command, label string) (outcome, error) {
-	done, err := g.shell(ctx, job{dir: dir, script: evidence.Script(command), isSetUp: label == setUpLabel})
+	done, err := g.shell(ctx, job{dir: dir, script: g.script(command), isSetUp: label == setUpLabel})
 	if err != nil {
 		return outcome{}, err
 	}
@@ -233,6 +235,9 @@ func (g *Gate) runOrRerun(ctx context.Context, commit, command string, good func
 	}
 	if !first.worthRerun() {
 		return first, nil, nil
+	}
+	if err := g.beThorough(command); err != nil {
+		return outcome{}, nil, err
 	}
 	delete(g.known, commandOn{commit, command})
 	g.Forget()

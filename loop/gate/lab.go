@@ -36,7 +36,7 @@ func (l *lab) Try(x evidence.Experiment) (evidence.Result, error) {
 	if err := os.RemoveAll(l.NotesFile()); err != nil {
 		return evidence.Result{}, err
 	}
-	done, err := l.gate.shell(l.ctx, job{dir: l.gate.Slot.Check.Dir, script: evidence.Script(x.Command), limit: x.Limit})
+	done, err := l.gate.shell(l.ctx, job{dir: l.gate.Slot.Check.Dir, script: l.gate.script(x.Command), limit: x.Limit})
 	if err != nil {
 		return evidence.Result{}, err
 	}

@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"oac-guard/guards/evidence"
 	"oac-guard/guards/lang"
@@ -69,7 +68,7 @@ func (e *exam) verifyWith(ctx context.Context, command string) error {
 
 // requireSteadyPasses keeps code that is right only now and then from passing on its rerun.
 func (e *exam) requireSteadyPasses(ctx context.Context, command string) error {
-	script := strings.Join(append(lang.Uncached(), evidence.Script(command)), "\n")
+	script := e.gate.script(command, lang.Uncached()...)
 	for range passesAfterFlake - 1 {
 		if err := e.gate.prepare(ctx, e.work.Commit); err != nil {
 			return err
