@@ -239,7 +239,7 @@ var (
 	RuleSubagentTier = Rule{
 		ID: "agent.subagent-tier", Answer: Deny,
 		Reason:  "this model is above the tier that subagents may use",
-		Instead: "Ask for haiku, or do the work yourself.",
+		Instead: "Ask for a cheaper model, or do the work yourself.",
 	}
 	// RuleCircling is for a call that goes on with a loop.
 	RuleCircling = Rule{

@@ -3,11 +3,8 @@ package facts
 
 import (
 	"errors"
-	"io"
 	"io/fs"
-	"os"
 	"syscall"
-	"unsafe"
 )
 
 // ErrNotPlain means that a path names a pipe, a device, a folder or a file past the caller's limit.
@@ -40,24 +37,4 @@ func ReadOpen(fd int, limit int64) ([]byte, error) {
 	data := make([]byte, info.Size)
 	n, err := syscall.Pread(fd, data, 0)
 	return data[:max(n, 0)], err
-}
-
-// ErrTooLong means that the input is past the caller's limit.
-var ErrTooLong = errors.New("the input is too long")
-
-// ReadInput reads stdin, up to limit bytes. Only the pages that it fills are ever touched, so nothing is copied as it grows.
-func ReadInput(limit int) (string, error) {
-	buffer, err := syscall.Mmap(-1, 0, limit, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
-	if err != nil {
-		return "", err
-	}
-	n, err := io.ReadFull(os.Stdin, buffer)
-	text := unsafe.String(&buffer[0], n)
-	switch {
-	case err == nil:
-		return text, ErrTooLong
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return text, nil
-	}
-	return "", err
 }

@@ -3,7 +3,7 @@ package host
 import (
 	"cmp"
 	_ "embed"
-	"net/url"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -227,7 +227,7 @@ func launchOpenCode(r Request) (Launch, error) {
 		plugins = append(plugins, own.add("oac-guard.js", openCodeHook(r.HookProgram)))
 	}
 	for _, plugin := range plugins {
-		overrides.extend("plugin", (&url.URL{Scheme: "file", Path: plugin}).String())
+		overrides.extend("plugin", fileURL(plugin))
 	}
 	env := r.Env.with("OPENCODE_PURE=0")
 	workspace := openCodeProject(r.Dir)
@@ -330,4 +330,18 @@ func narrateOpenCode(event gjson.Result) []string {
 		return []string{describeCall(tool, part.Get("state.input"))}
 	}
 	return []string{part.Get("text").Str}
+}
+
+// fileURL does without net/url, which would cost every hook call the start-up of the Markdown library: see package early.
+func fileURL(path string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/-._~"
+	address := []byte("file://")
+	for _, b := range []byte(path) {
+		if strings.IndexByte(plain, b) >= 0 {
+			address = append(address, b)
+		} else {
+			address = fmt.Appendf(address, "%%%02X", b)
+		}
+	}
+	return string(address)
 }

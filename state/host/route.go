@@ -2,8 +2,8 @@ package host
 
 import (
 	"cmp"
-	"net/url"
 	"path/filepath"
+	"strings"
 )
 
 // Setup is where the user's own session would run. A call takes its provider and the user's rules from here,
@@ -42,14 +42,17 @@ func paidAs(payer, variable string) string { return payer + ", as " + variable +
 
 // endpoint is an address without its password and query, or else the usual one.
 func endpoint(address, usual string) string {
-	parsed, err := url.Parse(cmp.Or(address, usual))
-	if err != nil {
-		return "an address that cannot be read"
+	address = cmp.Or(address, usual)
+	scheme, rest, hasScheme := strings.Cut(address, "://")
+	if !hasScheme {
+		return address
 	}
-	if parsed.Scheme == "" {
-		return cmp.Or(address, usual)
+	// All before the last @ goes, since a password may hold any mark.
+	rest = rest[strings.LastIndex(rest, "@")+1:]
+	if end := strings.IndexAny(rest, "?#"); end >= 0 {
+		rest = rest[:end]
 	}
-	return parsed.Scheme + "://" + parsed.Host + parsed.Path
+	return scheme + "://" + rest
 }
 
 // cloud is a provider whose login is that of its own command-line tool.

@@ -3,12 +3,13 @@
 //
 // A tenth of a hook's time would be the set-up of the Markdown, template and command-line libraries. Go initialises
 // packages in the order of their paths, as far as imports allow, which puts this one ahead of those. If that order
-// changed, the two would only be slower.
+// changed, the two would only be slower. The scenario hook-start-up watches it.
 package early
 
 import (
 	"os"
 
+	_ "oac-guard/cmd/oac-guard/early/stack" // See its comment.
 	"oac-guard/hooks"
 	"oac-guard/loop/proc"
 	"oac-guard/state/host"
