@@ -65,7 +65,7 @@ func (r *reading) readRest(found *layout.Layout) {
 // closeWith gives the last unit that is to run the commands that prove the whole plan.
 func (r *reading) closeWith(closing *entry) {
 	for _, e := range slices.Backward(r.entries) {
-		if !e.Done && !e.Optional {
+		if e.isToRun() {
 			add(&e.Verify, closing.Verify...)
 			return
 		}
@@ -76,7 +76,7 @@ func (r *reading) closeWith(closing *entry) {
 func (a *account) readGap(start, end int, above *entry) {
 	for start < end {
 		stop := start + 1
-		for stop < end && a.layout.SectionAt[stop] == a.layout.SectionAt[start] && a.layout.RoleAt[stop] == a.layout.RoleAt[start] {
+		for stop < end && a.areAlike(start, stop) {
 			stop++
 		}
 		use := useOf(a.layout.RoleAt[start])
@@ -86,17 +86,22 @@ func (a *account) readGap(start, end int, above *entry) {
 		} else {
 			a.readStretch(start, stop, use)
 		}
-		if a.saysSomething(start, stop) && !a.leadsUpToUnits(start, stop == end && end < len(a.layout.Lines)) {
+		isIntro := stop == end && a.leadsUpToUnits(start)
+		if a.saysSomething(start, stop) && !isIntro {
 			a.list(a.layout.SectionAt[start], use)
 		}
 		start = stop
 	}
 }
 
+func (a *account) areAlike(i, j int) bool {
+	return a.layout.SectionAt[i] == a.layout.SectionAt[j] && a.layout.RoleAt[i] == a.layout.RoleAt[j]
+}
+
 // isMoreWork reports whether a section with no number is work all the same, as "Tests" after "1." and "2." is.
 // It then goes to the unit above it.
 func (a *account) isMoreWork(i int, above *entry) bool {
-	if a.Dialect != layout.Numbered || above == nil || above.Done || above.Optional {
+	if a.Dialect != layout.Numbered || above == nil || !above.isToRun() {
 		return false
 	}
 	section := a.layout.SectionAt[i]
@@ -104,9 +109,15 @@ func (a *account) isMoreWork(i int, above *entry) bool {
 		return true
 	}
 	first := a.layout.SectionAt[a.layout.Units[0].Start]
-	isSibling := first.Start == a.layout.Units[0].Start && i >= first.Parent.Start && i < first.Parent.End
+	if first.Parent == nil || first.Start != a.layout.Units[0].Start {
+		return false // The units are no headings.
+	}
+	isSibling := i >= first.Parent.Start && i < first.Parent.End
 	hasNoUnits := section.End <= a.nextUnit(i)
-	return isSibling && hasNoUnits && first.Parent.Role == layout.Work && section.Role == layout.Work
+	if !isSibling || !hasNoUnits {
+		return false
+	}
+	return first.Parent.Role == layout.Work && section.Role == layout.Work
 }
 
 func (a *account) nextUnit(i int) int {
@@ -124,9 +135,9 @@ func (a *account) saysSomething(start, end int) bool {
 }
 
 // leadsUpToUnits is true of the sentence that stands between "## Steps" and the first step.
-func (a *account) leadsUpToUnits(i int, beforeUnit bool) bool {
+func (a *account) leadsUpToUnits(i int) bool {
 	section := a.layout.SectionAt[i]
-	return beforeUnit && section.Level > 1 && a.nextUnit(i) < section.End
+	return section.Level > 1 && a.nextUnit(i) < section.End
 }
 
 func (a *account) readStretch(start, end int, use Use) {

@@ -84,7 +84,7 @@ func (b *body) readLine(lines []outline.Line, role layout.Role) (count int, err 
 		s.key = b.keyInProse(s.key, role)
 	}
 	count = 1
-	for s.key != "" && count < len(lines) && lines[count].Continues() && !hasKey(lines[count].Text) {
+	for s.key != "" && count < len(lines) && carriesOn(&lines[count]) {
 		s.value += " " + lines[count].Text
 		count++
 	}
@@ -106,9 +106,9 @@ func (b *body) keyInProse(label string, role layout.Role) string {
 	return ""
 }
 
-func hasKey(text string) bool {
-	key, _ := outline.CutKey(text)
-	return meaningOf(key) != ""
+func carriesOn(line *outline.Line) bool {
+	key, _ := outline.CutKey(line.Text)
+	return line.Continues() && meaningOf(key) == ""
 }
 
 // readBlock reads the code block at the start of the lines, and gives the number of its lines.

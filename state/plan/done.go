@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -76,6 +77,9 @@ func doneInWords(lines []outline.Line, title string) string {
 	if titleSaysDone(lines[0].Text, title) {
 		return lines[0].Text
 	}
+	if layout.IsRow(&lines[0]) && slices.ContainsFunc(strings.Split(lines[0].Text, "|"), isDoneRemark) {
+		return lines[0].Text
+	}
 	for _, line := range lines[1:min(len(lines), nearTheTop)] {
 		key, value := outline.CutKey(line.Text)
 		if line.Kind <= outline.Item && cmdline.Among(key, "Status STATUS Estado Statut Статус 状态 状態 상태") && isDoneRemark(value) {
@@ -144,6 +148,9 @@ func isDoneRemark(text string) bool {
 		words = words[1:]
 	}
 	isAlone := len(words) == 1 || (len(words) == 2 && cmdline.Among(words[1], "on in pr commit"))
+	if len(words) == 3 && words[1] == "in" {
+		isAlone = text == strings.ToUpper(text) // "[FIXED IN MAIN]"
+	}
 	// "(fixed)" and "(merged)" may describe a size or a list, unless they are in capitals.
 	isPlain := hasSign || !cmdline.Among(words[0], "fixed resolved merged") || strings.Contains(text, strings.ToUpper(words[0]))
 	return isAlone && isPlain && cmdline.Among(words[0], doneWords)

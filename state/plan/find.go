@@ -62,7 +62,7 @@ func dialectIfOpen(path string) string {
 		return ""
 	}
 	r, err := read(source, "")
-	if err != nil || !slices.ContainsFunc(r.entries, func(e *entry) bool { return !e.Done && !e.Optional }) {
+	if err != nil || !slices.ContainsFunc(r.entries, (*entry).isToRun) {
 		return ""
 	}
 	return r.Dialect

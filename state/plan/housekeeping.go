@@ -26,7 +26,8 @@ func (r *reading) takeHousekeeping(e *entry) (nothingLeft bool) {
 		return false
 	}
 	// A heading such as "Finalize" only names its steps. A box is work of its own.
-	titleIsIdle := title == "" || (stepsWereChores && !e.words.LeadIsStep && !infer.OrdersChange(title))
+	onlyNamesChores := stepsWereChores && !e.words.LeadIsStep && !infer.OrdersChange(title)
+	titleIsIdle := title == "" || onlyNamesChores
 	if titleIsIdle && len(steps) == 0 && !e.Proven() {
 		return true
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"oac-guard/state/plan/layout"
@@ -120,7 +121,7 @@ func (m *markdown) readUnit(unit layout.Unit) error {
 
 // isProse reports whether a dialect's authors have never heard of sub-lines, so that "Role:" is only a word.
 func isProse(dialect string) bool {
-	return dialect == layout.Numbered || dialect == layout.Whole || dialect == splitDialect || dialect == "execplan"
+	return slices.Contains([]string{layout.Numbered, layout.Whole, splitDialect, "execplan"}, dialect)
 }
 
 func wholeTitle(l *layout.Layout, file string) string {
@@ -175,7 +176,8 @@ func (m *markdown) readLead(e *entry, unit layout.Unit) (next int) {
 func isWrap(above, line string) bool {
 	const longestKey = 20
 	key, _ := outline.CutKey(line)
-	isRemark := (key != "" && len(key) <= longestKey && key != strings.ToLower(key)) || strings.ContainsAny(line[:1], "_|<")
+	hasLabel := len(key) <= longestKey && key != strings.ToLower(key)
+	isRemark := hasLabel || strings.IndexAny(line, "_|<") == 0
 	hasEnded := strings.ContainsAny(above[max(len(above)-1, 0):], ".:\\") || strings.HasSuffix(above, "**") || strings.HasSuffix(above, "。")
 	return !isRemark && !hasEnded && !strings.HasPrefix(line, "**")
 }

@@ -28,6 +28,8 @@ type entry struct {
 	marks []edit
 }
 
+func (e *entry) isToRun() bool { return !e.Done && !e.Optional }
+
 // edit replaces some bytes of one of the source's files.
 type edit struct {
 	file, start, end int

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -56,7 +57,7 @@ func LatestFromPlanMode(root, session string) (latest *PlanModePlan) {
 func recentTranscripts(projects, root string) []string {
 	const mostRead, longestName = 30, 200
 	name := strings.Map(func(r rune) rune {
-		if r < 0x80 && isIDPart(r) && r != '.' && r != '_' {
+		if r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
 			return r
 		}
 		return '-'

@@ -25,7 +25,7 @@ var structures = []struct{ name, text, units, note string }{
 	{name: "a language with no words here", text: "# Mpango\n## Hatua 1: Ongeza\nx\n## Hatua 2: Unganisha\ny\n", units: "1=Ongeza 2=Unganisha"},
 	{
 		name: "a count that starts anew", units: "1=Add 2=Store 3=Show 4=Style",
-		text: "# P\n## Server\n### 1. Add\nx\n### 2. Store\nx\n## Page\n### 1. Show\nx\n### 2. Style\nx\n",
+		text: "# P\n## Server changes\n### 1. Add\nx\n### 2. Store\nx\n## Page\n### 1. Show\nx\n### 2. Style\nx\n",
 	},
 	{
 		name: "steps among numbered chapters", units: "1=Add 2=Wire",
@@ -37,6 +37,8 @@ var structures = []struct{ name, text, units, note string }{
 	},
 	{name: "numbers and nothing else", text: "# P\n## 1. Routes\nx\n## 2. Types\ny\n", units: "1=Routes 2=Types", note: "little but their numbers"},
 	{name: "questions are no work", text: "## Tasks\n- [ ] Add\n## Open questions\n- [ ] Why?\n", units: "1=Add", note: "Why?"},
+	{name: "a table", text: "# P\n## Tasks\n| Id | Task |\n|---|---|\n| T-1 | Add |\n| T-2 | Wire |\n", units: "T-1=Add T-2=Wire"},
+	{name: "a design in chapters", text: "# P\n## 1. Overview\nx\n## 2. Routes\nx\n## 3. Types\nx\n## 4. Pages\nx\n## 5. Jobs\nx\n", units: "1=P"},
 	{name: "options are not steps", text: "# P\n## Option 1: Cache\nx\n## Option 2: Index\ny\n", units: "1=P", note: "one unit"},
 	{name: "versions are no series", text: "# P\n## Node 18\nx\n## Node 22\ny\n", units: "1=P", note: "one unit"},
 	{name: "only prose", text: "# Speed\n\n" + prose, units: "1=Speed", note: "one unit"},
@@ -66,7 +68,7 @@ var structures = []struct{ name, text, units, note string }{
 		name: "a fence in a fence", units: "1=Add 2=Wire",
 		text: "## Step 1: Add\n```markdown\n```sh\nls\n```\n## Step 9: Example\n```\n## Step 2: Wire\ny\n",
 	},
-	{name: "a title that wraps", text: "- [ ] Add the flag to\n  the parser\n- [ ] Wire.\n  It is loose.\n", units: "1=Add the flag to the parser 2=Wire."},
+	{name: "a title that wraps", text: "- [ ] Add the\n  flag\n- [ ] Wire.\n  It is loose.\n", units: "1=Add the flag 2=Wire."},
 }
 
 func notesOf(p *Plan) (text string) {
@@ -131,6 +133,13 @@ func TestAUnitIsDoneByItsBoxesOrInWords(t *testing.T) {
 		if got := parse(t, first+"\nx\n## Step 2: Wire\ny\n").Units[0].Done; got != want {
 			t.Errorf("%q gives %t", first, got)
 		}
+	}
+}
+
+func TestARowIsDoneByItsStatus(t *testing.T) {
+	p := parse(t, "## Tasks\n| # | Task | Status |\n|---|---|---|\n| 1 | Add | Done |\n| 2 | Wire | Pending |\n")
+	if !p.Units[0].Done || p.Units[1].Done {
+		t.Errorf("got %+v", p.Units)
 	}
 }
 

@@ -32,8 +32,9 @@ func (p *Page) boxReading(start, end int) *reading {
 		unit.End = p.endOf(i, leaves)
 		r.units = append(r.units, unit)
 		size := p.size(unit.Start, unit.End)
+		isTask := r.hasIDs && unit.ID != ""
 		switch role := p.RoleAt[i]; {
-		case role == Work || role == Order || (r.hasIDs && unit.ID != ""):
+		case role == Work || role == Order || isTask:
 			inWork += size
 		case role.isAside():
 			aside += size
@@ -79,7 +80,8 @@ func (p *Page) isAfterthought(r *reading) bool {
 		return false
 	}
 	return slices.ContainsFunc(p.Sections, func(s *Section) bool {
-		return s.work == s && s.isExact && s.End <= r.units[0].Start && p.size(s.Start, s.End) >= r.size
+		isTasks := s.work == s && s.isExact
+		return isTasks && s.End <= r.units[0].Start && p.size(s.Start, s.End) >= r.size
 	})
 }
 
@@ -89,7 +91,10 @@ func (p *Page) dropAsides(r *reading) {
 	holdsWork := map[*Section]bool{}
 	for _, unit := range r.units {
 		role := p.RoleAt[unit.Start]
-		if role >= Files && (unit.ID != "" || (role != Files && infer.OrdersChange(unit.Title))) {
+		if role < Files {
+			continue
+		}
+		if unit.ID != "" || (role != Files && infer.OrdersChange(unit.Title)) {
 			holdsWork[p.SectionAt[unit.Start]] = true
 		}
 	}

@@ -101,7 +101,8 @@ func (p *Page) isFiner(inner, outer *reading) bool {
 		return 5*inner.size >= 2*p.bodySize(outer)
 	}
 	// Chapters with no sign of being work, one of which holds "Step 1" and "Step 2".
-	if outer.weight > 1 || inner.weight == 1 || len(holders) > 1 || !inner.isNamed(p) {
+	isSurer := outer.weight == 1 && inner.weight > 1
+	if !isSurer || len(holders) > 1 || !inner.isNamed(p) {
 		return false
 	}
 	chapter := outer.unitAt(inner.units[len(inner.units)/2].Start)
@@ -117,7 +118,7 @@ func (r *reading) isNamed(p *Page) bool {
 	if r.form == boxForm {
 		return holder.work != nil
 	}
-	return holder.Role == Work && holder.isExact
+	return (holder.Role == Work || holder.Role == Order) && holder.isExact
 }
 
 // bodySize counts the bytes of a reading's units, without headings, first lines and criteria.
@@ -149,7 +150,8 @@ func (p *Page) doubtsAbout(chosen *reading, others []*reading) (doubts []Doubt) 
 	}
 	const longDocument = 1500
 	total := p.size(0, len(p.Lines))
-	if chosen.weight <= sign && total > longDocument && chosen.size > 0 && 5*chosen.size < total {
+	isSmall := chosen.size > 0 && 5*chosen.size < total
+	if isSmall && chosen.weight <= sign && total > longDocument {
 		doubts = append(doubts, p.doubt(chosen.units[0].Start, "the units hold only %d%% of the text", 100*chosen.size/total))
 	}
 	return doubts
@@ -158,7 +160,10 @@ func (p *Page) doubtsAbout(chosen *reading, others []*reading) (doubts []Doubt) 
 func (p *Page) isSurelyWork(r *reading) bool {
 	first := r.units[0].Start
 	isLabelled := p.RoleAt[first] == Work && p.SectionAt[first].Role != Work
-	return r.word >= namesWork || r.isNamed(p) || isLabelled || r.ordersChanges()
+	if r.word >= namesWork || isLabelled {
+		return true
+	}
+	return r.isNamed(p) || r.ordersChanges()
 }
 
 // competes reports whether a reader could take another reading for the units.
@@ -179,8 +184,10 @@ func (p *Page) competes(other, chosen *reading) bool {
 		return other.size > 0
 	case headingForm:
 		// "Phase 4" under "Future work" may be meant as well, and so may "Woche 1" to "Woche 3".
-		isLabelled := other.word == unknownWord && p.marks[first].label != "" && len(other.units) > 2
-		return other.weight > 0 || other.word >= namesWork || (isLabelled && !p.roleAround(first).isAside())
+		if other.weight > 0 || other.word >= namesWork {
+			return true
+		}
+		return other.word == unknownWord && len(other.units) > 1 && p.roleAround(first) <= Order
 	}
 	return other.weight > 0
 }

@@ -110,8 +110,11 @@ func IsScope(text string) bool {
 func LooksLikeUnit(line *outline.Line) bool {
 	if line.Kind == outline.Heading || strings.HasPrefix(line.Text, "#") {
 		m := readMark(line.Text)
-		isHidden := line.Kind != outline.Heading && strings.HasPrefix(line.Text, "##")
-		if m != nil && (m.word == namesTask || (isHidden && m.word == namesWork)) {
+		least := namesTask
+		if isHidden := line.Kind != outline.Heading && strings.HasPrefix(line.Text, "##"); isHidden {
+			least = namesWork
+		}
+		if m != nil && m.word >= least {
 			return true
 		}
 	}

@@ -34,6 +34,8 @@ func markOf(line *outline.Line) *mark {
 		return nil
 	case line.Kind == outline.Heading:
 		return readMark(line.Text)
+	case IsRow(line):
+		return markOfRow(line.Text)
 	case line.Bullet != "" && isDigit(rune(line.Bullet[0])):
 		return readMark(line.Bullet + " " + line.Text)
 	}
@@ -46,9 +48,29 @@ func markOf(line *outline.Line) *mark {
 		return m
 	}
 	// In running text, "Step 2 needs the first" is a sentence, and so is a line that only wraps before "HTTP 2: …".
-	if !m.setApart || (m.word == unknownWord && m.label != "" && !line.Opens) {
+	onlyWraps := m.word == unknownWord && m.label != "" && !line.Opens
+	if !m.setApart || onlyWraps {
 		return nil
 	}
+	return m
+}
+
+// IsRow reports whether a line is a row of a table.
+func IsRow(line *outline.Line) bool {
+	return line.Kind == outline.Prose && strings.HasPrefix(line.Text, "|")
+}
+
+// markOfRow reads "| T-2 | Add the flag | open |", whose first cell has a number and nothing else.
+func markOfRow(row string) *mark {
+	cells := strings.SplitN(row, "|", 4)
+	if len(cells) < 3 {
+		return nil
+	}
+	m := readMark(strings.TrimSpace(cells[1]))
+	if m == nil || m.title != "" {
+		return nil
+	}
+	m.title = strings.TrimSpace(cells[2])
 	return m
 }
 
@@ -168,7 +190,8 @@ func labelled(label, numbered string) *mark {
 		}
 	}
 	next, _ := utf8.DecodeRuneInString(rest)
-	if id == "" || (unicode.IsLetter(next) && !isUnspaced(next)) || isDigit(next) {
+	runsOn := isDigit(next) || (unicode.IsLetter(next) && !isUnspaced(next))
+	if id == "" || runsOn {
 		return nil
 	}
 	return &mark{label: label, id: id, order: order, title: rest}

@@ -19,6 +19,9 @@ type Section struct {
 	isChapter bool
 }
 
+// namesPart is true of "Frontend" and "Backend changes", and false of "Changes" and "Risks".
+func (s *Section) namesPart() bool { return s.Role <= Work && !s.isExact }
+
 // namer is the outermost of the sections around this one that have its role.
 func (s *Section) namer() *Section {
 	for s.Parent != nil && s.Parent.Role == s.Role {
@@ -97,8 +100,8 @@ func (p *Page) enter(parent *Section, i int) *Section {
 	p.Sections = append(p.Sections, section)
 	own, exact := p.ownRole(i, isTitle)
 	// "Steps" under "Verification" are still checks, and "What works" under "Current state" is still background.
-	isOutranked := own < parent.Role && (parent.Role >= Tests || (parent.Role == Background && !exact))
-	if own == NoRole || isOutranked {
+	parentHolds := parent.Role >= Tests || (parent.Role == Background && !exact)
+	if own == NoRole || (own < parent.Role && parentHolds) {
 		return section
 	}
 	section.Role = own
@@ -120,8 +123,11 @@ func (p *Page) ownRole(i int, isTitle bool) (role Role, exact bool) {
 		return role, true
 	}
 	// A title such as "Fix the tests", or a step such as "3. Risk scoring", only happens to have the word.
-	isStep := m != nil && role <= Background && (role != Work || len(wordsOf(m.title)) > shortTitle)
-	if isTitle || isStep {
+	if isTitle {
+		return NoRole, false
+	}
+	isStep := m != nil && role <= Background
+	if isStep && (role != Work || len(wordsOf(m.title)) > shortTitle) {
 		return NoRole, false
 	}
 	return role, false

@@ -18,6 +18,7 @@ const (
 	headingForm
 	paragraphForm // "**Step 1: …**"
 	itemForm
+	rowForm // of a table
 )
 
 // reading is one way to divide a document into units.
@@ -53,7 +54,7 @@ func (r *reading) unitAt(line int) int {
 // describe names a reading for the owner.
 func (r *reading) describe(p *Page) string {
 	const longest = 50
-	noun := map[form]string{nativeForm: "typed bullet", boxForm: "box", headingForm: "heading"}[r.form]
+	noun := map[form]string{nativeForm: "typed bullet", boxForm: "box", headingForm: "heading", rowForm: "row"}[r.form]
 	if noun == "" {
 		noun = "numbered item"
 	}

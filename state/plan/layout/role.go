@@ -181,5 +181,6 @@ func NamesChecks(title string) bool {
 		return false
 	}
 	role, exact := roleOf(title)
-	return exact && (role == Checking || role == Criteria) && !infer.OrdersChange(title)
+	isChecks := role == Checking || role == Criteria
+	return exact && isChecks && !infer.OrdersChange(title)
 }

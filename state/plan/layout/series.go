@@ -33,22 +33,35 @@ func (p *Page) seriesReadings() (readings []*reading) {
 		if r == nil {
 			continue
 		}
-		// A count that starts anew, as under "Backend" and then "Frontend", goes on with the series before it.
-		before := joined[kind{run.shape, r.weight}]
-		if before != nil && p.goesOn(before, r) {
+		// A count that starts anew, as under "Backend changes" and then "Frontend", goes on with the series before it.
+		key := kind{run.shape, r.weight}
+		if p.isUnderPart(r) {
+			key.weight = -1
+		}
+		if before := joined[key]; before != nil && p.goesOn(before, r) {
 			before.units = append(before.units, r.units...)
 			before.size += r.size
+			before.weight = max(before.weight, r.weight)
 			continue
 		}
-		joined[kind{run.shape, r.weight}] = r
+		joined[key] = r
 		readings = append(readings, r)
 	}
 	for _, r := range readings {
+		isUnsigned := r.weight == 1 && !p.roleAround(r.units[0].Start).isAside()
 		if !p.isPlausible(r) {
 			r.weight = 0
+		} else if isUnsigned && r.form == headingForm && r.ordersChanges() {
+			r.weight = sign
 		}
 	}
 	return readings
+}
+
+// isUnderPart reports whether numbered headings stand under one that names a part of the project, and no stage of the plan.
+func (p *Page) isUnderPart(r *reading) bool {
+	holder := p.holder(r.units[0].Start)
+	return r.form == headingForm && r.word == unknownWord && holder.namesPart()
 }
 
 func (p *Page) runs() (runs []*run) {
@@ -69,7 +82,11 @@ func (p *Page) runs() (runs []*run) {
 
 // isTitle is true of "# Phase 3: Search" if it is the only heading of its level.
 func (p *Page) isTitle(i int) bool {
-	return len(p.Sections) > 2 && p.Sections[1].Start == i && p.Sections[1].Level == 1 && p.Sections[1].End == len(p.Lines)
+	if len(p.Sections) <= 2 {
+		return false
+	}
+	first := p.Sections[1]
+	return first.Start == i && first.Level == 1 && first.End == len(p.Lines)
 }
 
 func (p *Page) shapeAt(i int) shape {
@@ -79,6 +96,8 @@ func (p *Page) shapeAt(i int) shape {
 		return shape{form: headingForm, label: "task"}
 	case line.Kind == outline.Heading:
 		return shape{headingForm, line.Level, m.label}
+	case IsRow(line):
+		return shape{form: rowForm, label: m.label}
 	case line.Kind == outline.Item:
 		return shape{itemForm, line.Indent / 2, m.label}
 	}
@@ -91,8 +110,11 @@ func (p *Page) extends(r *run, i int) bool {
 	if p.holder(i) != p.holder(last) {
 		role := p.roleAround(i)
 		isLater := role == LeftOut || role == Background
-		isNext := r.form == headingForm && m.label != "" && m.follows(before) && !isLater
-		return isNext || (m.isAfter(before) && role.isAside() == p.roleAround(last).isAside())
+		isLabelled := r.form == headingForm && m.label != ""
+		if isLabelled && m.follows(before) && !isLater {
+			return true
+		}
+		return m.isAfter(before) && role.isAside() == p.roleAround(last).isAside()
 	}
 	// Markdown lets every item be "1.", and people forget to count on.
 	isRepeat := slices.Equal(m.order, before.order) && (r.form != itemForm || p.itemEnd(last, "") == i)
@@ -168,18 +190,25 @@ func weightOf(word stepWord, around Role) int {
 		return 1
 	case around.isAside():
 		return 0
-	case word == namesWork && (around == Work || around == Order):
-		return sign * sign
-	case word == namesWork || around == Work || around == Order:
-		return sign
 	}
-	return 1
+	weight := 1
+	if word == namesWork {
+		weight *= sign
+	}
+	if around == Work || around == Order {
+		weight *= sign
+	}
+	return weight
 }
 
 // withoutChapters drops "1. Overview" and "7. Risks" from numbered headings. If many are such, the numbers are only
 // the document's chapters, and nothing is left.
 func (p *Page) withoutChapters(starts []int) (kept []int) {
 	chapters, orders := 0, 0
+	// Where even the overview has a number, everything has.
+	if role, _ := roleOf(p.marks[starts[0]].title); role == Background {
+		chapters = len(starts)
+	}
 	for _, start := range starts {
 		role, exact := roleOf(p.marks[start].title)
 		switch {
@@ -219,6 +248,9 @@ func (p *Page) memberEnd(f form, starts []int, n int) int {
 	if n+1 < len(starts) {
 		next = starts[n+1]
 	}
+	if f == rowForm {
+		return start + 1
+	}
 	if f == headingForm {
 		return min(next, p.SectionAt[start].End)
 	}
@@ -253,8 +285,11 @@ func (p *Page) goesOn(before, r *reading) bool {
 	if first.Parent != second.Parent {
 		return false
 	}
-	// "Changes" and then "Implementation order" tell the same work twice.
-	return first == second || (first.work != first && second.work != second) || p.marks[first.Start] != nil
+	if first == second || p.marks[first.Start] != nil {
+		return true
+	}
+	// "Changes" and then "Implementation steps" tell the same work twice.
+	return first.namesPart() && second.namesPart()
 }
 
 // isPlausible reports whether a series could be the whole of the work.
@@ -269,6 +304,8 @@ func (p *Page) isPlausible(r *reading) bool {
 		return false
 	case r.word >= namesWork && r.form == headingForm:
 		return true
+	case r.form == rowForm && !r.isNamed(p):
+		return false
 	case role == Background:
 		// "P0" to "P4" under "Findings" are the plan if they are nearly all of it.
 		return r.form == headingForm && 2*r.size >= total && p.standsOut(r)

@@ -8,7 +8,7 @@ var roleWords = []struct {
 	words string
 }{
 	{Work, false, `implementation, step, change, task, subtask, todo, to do, plan, phase, roadmap, milestone, stage, fix, fixes, work,
-		work item, action item, approach, solution, breakdown, execution, backlog, edit, modification, slice, phasing, workstream, deliverable,
+		work item, action item, approach, solution, breakdown, execution, backlog, edit, modification, slice, phasing, workstream,
 		implementation unit, action, subtarefa, subtarea, implementacji, шагов,
 		umsetzung, implementierung, schritte, aufgaben, änderungen, vorgehen, umsetzungsplan, umsetzungsschritte, phasen,
 		étape, tâche, implémentation, mise en œuvre, changement, paso, tarea, cambio, implementación, fase, etapa,
@@ -24,7 +24,7 @@ var roleWords = []struct {
 		consideration, question, note, reference, appendix, glossary, benefit, edge case, example, prerequisite, table of content,
 		content, rollback, lesson, retrospective, outcome, change log, changelog, history, how it works, why, data flow, user flow,
 		introduction, conclusion, scope, architecture, timeline, estimate, user stories, status, source, current behavior, key insight,
-		diagnosis, diagram, przegląd, 备注,
+		diagnosis, diagram, ゴール, przegląd, 备注,
 		kontext, ziel, ziele, hintergrund, risiken, übersicht, entscheidungen, contexte, objectif, risque, résumé, décision,
 		contexto, objetivo, riesgo, resumen, decisiones, risco, resumo, visão geral, decisões, contesto, obiettivo, rischi,
 		контекст, цель, цели, риски, обзор, проблема, вопросы,
@@ -66,10 +66,11 @@ const (
 
 var stepWords = [...]string{
 	notWork: `option, alternative, approach, risk, decision, question, example, scenario, case, test, test case, use case, edge case,
-		appendix, figure, table, theme, finding, requirement, principle, pattern, flow, version, goal, criterion, attempt, session,
+		appendix, figure, table, finding, requirement, principle, pattern, flow, version, goal, criterion, attempt, session,
 		section, chapter, rule, layer, hypothesis, cause, root cause, pitfall, adr, fr, nfr, req, ac, sc, tc, q, v, opción, opção, вариант, 方案, 案`,
 	namesWork: `step, phase, stage, milestone, part, wave, sprint, slice, batch, chunk, pr, commit, change, fix, story, user story,
-		pass, feature, issue, ticket, item, work item, work package, wp, workstream, track, unit, epic, week, day, priority, subtask, todo, action, bug,
+		pass, feature, issue,
+		ticket, item, work item, work package, wp, workstream, track, unit, epic, week, day, priority, subtask, todo, action, bug,
 		woche, semaine, semana, vecka, неделя, schritt, etappe, meilenstein, aufgabe, teil, étape, etape, tâche, lot, paso, fase, etapa, tarea, hito, passo, tarefa, parte,
 		stap, taak, steg, trin, vaihe, krok, etap, faza, zadanie, fáze, adım, aşama, faz, görev, bước, giai đoạn, langkah, tahap,
 		шаг, этап, фаза, задача, крок, етап, βήμα, שלב, الخطوة, المرحلة, चरण,
