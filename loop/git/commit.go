@@ -90,6 +90,16 @@ func (r *Repo) Replay(work state.Work, onto, message string) (commit string, con
 	if work.Base == onto {
 		return work.Commit, nil, nil
 	}
+	for range triesDespiteGC {
+		commit, conflicts, err = r.replay(work, onto, message)
+		if err == nil || !r.awaitGC() {
+			break
+		}
+	}
+	return commit, conflicts, err
+}
+
+func (r *Repo) replay(work state.Work, onto, message string) (commit string, conflicts []string, err error) {
 	tree, conflicts, err := r.ApplyTo(onto, work)
 	if err != nil {
 		return "", nil, err

@@ -14,6 +14,9 @@ import (
 // startedAt is before any object that this process has made.
 var startedAt = time.Now()
 
+// triesDespiteGC is how often new objects are made before their loss is an error.
+const triesDespiteGC = 4
+
 // gcPatience bounds the wait for a `git gc`.
 const gcPatience = 10 * time.Minute
 
@@ -28,16 +31,17 @@ func (r *Repo) gcIsRunning() bool {
 	return host == thisHost && pid > 0 && syscall.Kill(pid, 0) == nil
 }
 
-// awaitGC returns when the `git gc` that is running has ended, and reports whether there was one.
+// awaitGC returns when the `git gc` that is running has ended, and reports whether one has run in this process's time.
 func (r *Repo) awaitGC() bool {
-	if !r.gcIsRunning() {
-		return false
+	pidFile := filepath.Join(r.commonDir(), "gc.pid")
+	awaited, err := os.Stat(pidFile)
+	if err != nil {
+		packed, err := os.Stat(filepath.Join(r.commonDir(), "packed-refs"))
+		return err == nil && packed.ModTime().After(startedAt)
 	}
-	path := filepath.Join(r.commonDir(), "gc.pid")
-	awaited, err := os.Stat(path)
-	for err == nil && time.Since(awaited.ModTime()) < gcPatience && r.gcIsRunning() {
+	for time.Since(awaited.ModTime()) < gcPatience && r.gcIsRunning() {
 		time.Sleep(10 * time.Millisecond)
-		if now, err := os.Stat(path); err != nil || !now.ModTime().Equal(awaited.ModTime()) {
+		if now, err := os.Stat(pidFile); err != nil || !now.ModTime().Equal(awaited.ModTime()) {
 			break
 		}
 	}
@@ -46,10 +50,7 @@ func (r *Repo) awaitGC() bool {
 
 // checkWhole fails if a `git gc` has dropped a part of a new commit. It costs a git only after one has run.
 func (r *Repo) checkWhole(commit string) error {
-	wasRunning := r.awaitGC()
-	packed, err := os.Stat(filepath.Join(r.commonDir(), "packed-refs"))
-	hasRun := err == nil && packed.ModTime().After(startedAt)
-	if !wasRunning && !hasRun {
+	if !r.awaitGC() {
 		return nil
 	}
 	if _, err := r.git("rev-list", "--quiet", "--objects", commit+"^!"); err != nil {

@@ -18,9 +18,6 @@ type Snapshot struct {
 	Submodules []string
 }
 
-// snapshotTries allows for a `git gc` that drops new objects before a ref holds them.
-const snapshotTries = 4
-
 // Snapshot commits the folder's files on top of base, whatever was done with its own git, and points ref at a new commit.
 func (f *Folder) Snapshot(base, message, ref string) (Snapshot, error) {
 	return f.save(base, message, func(string) string { return ref })
@@ -28,7 +25,7 @@ func (f *Folder) Snapshot(base, message, ref string) (Snapshot, error) {
 
 func (f *Folder) save(base, message string, refFor func(commit string) string) (Snapshot, error) {
 	left, err := f.commitFiles(base, message, refFor)
-	for try := 1; err != nil && try < snapshotTries; try++ {
+	for try := 1; err != nil && try < triesDespiteGC; try++ {
 		f.repo.awaitGC()
 		// The index may name objects that are gone. Back at the base, it has git read the changed files again.
 		if _, resetErr := f.git("read-tree", "--reset", base); resetErr != nil {
