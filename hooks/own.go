@@ -2,9 +2,6 @@ package hooks
 
 import (
 	"os"
-	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"oac-guard/guards"
 	"oac-guard/state/host"
@@ -49,24 +46,7 @@ func (s *site) callsOnlyWorkflow() bool {
 	return len(s.Seen.Own) > 0
 }
 
-// runsOnlyUs reports whether a command line calls oac-guard from PATH with literal arguments, and does nothing else.
 func runsOnlyUs(command string) bool {
-	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
-	if err != nil {
-		return false
-	}
-	plain := true
-	syntax.Walk(file, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case nil, *syntax.File, *syntax.Stmt, *syntax.BinaryCmd, *syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted:
-		case *syntax.CallExpr:
-			plain = plain && len(node.Args) > 0 && node.Args[0].Lit() == "oac-guard"
-		case *syntax.Redirect:
-			plain = plain && node.Op == syntax.DplOut && node.Word.Lit() == "1" // As in 2>&1.
-		default:
-			plain = false
-		}
-		return plain
-	})
+	_, plain := ownCalls(command)
 	return plain
 }

@@ -98,6 +98,9 @@ func (s *site) judgeInSession(e *event, call guards.Call, a answer) answer {
 	if d := s.judgeStage(e); d.Answer != 0 {
 		return answer{Decision: d}
 	}
+	if a.Answer == guards.Ask && e.host.Hook.CanAsk {
+		a.question = s.previewStart(call, a.Decision)
+	}
 	if len(s.Seen.Own) > 0 {
 		return s.easeOwnCall(e, call, a)
 	}

@@ -28,8 +28,8 @@ func Propose(checkout home.Checkout, r Request) (*approval.Proposal, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, host := range []config.Agent{draft.Config.Agent, draft.Config.Reader()} {
-		if err := agent.Check(host, nil); err != nil {
+	for _, each := range draft.Config.Agents() {
+		if err := agent.Ready(each, checkout.Root, nil); err != nil {
 			return nil, err
 		}
 	}

@@ -49,6 +49,8 @@ func (r *Run) applyToRun(e Event, at time.Time) error {
 		if r.Phase.Active() {
 			r.RunStatus = *e.Faulted
 		}
+	case e.HostOut != nil:
+		r.applyHostOut(*e.HostOut)
 	case e.Failed != nil:
 		r.Errors++
 	case e.Raised != nil:
@@ -118,6 +120,7 @@ func (r *Run) runAgain() {
 		r.Breakers = nil
 	}
 	r.Faults = 0
+	r.Outages = nil
 	r.Errors = 0
 	r.Blocks = 0
 	r.RunStatus = RunStatus{Phase: Running}

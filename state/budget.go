@@ -27,6 +27,8 @@ type Call struct {
 	CapUSD  float64 `json:"cap_usd"`
 	// Base is set for a builder: the parent of whatever it leaves.
 	Base string `json:"base,omitempty"`
+	// Host is the one that takes the call, where a chain has several.
+	Host string `json:"host,omitempty"`
 }
 
 // Tally adds up calls whose cost is known.
@@ -71,7 +73,7 @@ func (r *Run) Unreserved() float64 {
 
 // Reserve gives the events that start the attempt's calls, one for each role, each with its share of the budget.
 // With no calls to be had it gives the event that halts the run, or nothing when others hold the money or the run is not going.
-func (r *Run) Reserve(a *Attempt, roles []string, builds bool, now time.Time) []Event {
+func (r *Run) Reserve(a *Attempt, roles []string, builds bool, chain Chain, now time.Time) []Event {
 	if halt, late := r.PastDeadline(now); late {
 		return statusChange(halt)
 	}
@@ -79,6 +81,9 @@ func (r *Run) Reserve(a *Attempt, roles []string, builds bool, now time.Time) []
 		return nil
 	}
 	call := Call{Attempt: a.Serial, Unit: a.Unit, Slot: a.Slot, Node: a.Node}
+	if len(chain) > 1 {
+		call.Host, _ = chain.pick(r.Outages, now) // One that is still out fails again, and the run then waits.
+	}
 	if builds {
 		call.Base = a.Base
 	}
@@ -155,6 +160,7 @@ func (r *Run) endCall(e Called) error {
 	r.CostUSD = micro(r.CostUSD + e.CostUSD)
 	if e.Served {
 		r.Faults = 0
+		r.hostServed(call.Host)
 	}
 	if e.Served && !e.Estimated {
 		tally := r.TallyFor(call)

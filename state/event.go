@@ -12,6 +12,7 @@ type Event struct {
 	Approved      *Approved   `json:"approved,omitempty"`
 	Repaired      *Repaired   `json:"repaired,omitempty"`
 	StatusChanged *RunStatus  `json:"stood,omitempty"`
+	HostOut       *HostOut    `json:"host_out,omitempty"`
 	Faulted       *RunStatus  `json:"faulted,omitempty"`
 	Failed        *Failed     `json:"failed,omitempty"`
 	Raised        *Limits     `json:"raised,omitempty"`
@@ -101,10 +102,21 @@ type Called struct {
 	Denials []Denial `json:"denials,omitempty"`
 }
 
-// Denial is one tool call that the hook stopped.
+// RuleHostDenied stands for any rule of the host's own, or of the user's in its settings.
+const RuleHostDenied = "host.permission"
+
+// Denial is one tool call that the hook or the host stopped.
 type Denial struct {
 	Rule    string `json:"rule"`
 	Subject string `json:"subject"`
+}
+
+// By says who stopped the call.
+func (d Denial) By() string {
+	if d.Rule == RuleHostDenied {
+		return "host"
+	}
+	return "hook"
 }
 
 // Built ends the builder's part of a node.

@@ -27,12 +27,25 @@ func (r *Run) Fault(reason Reason, detail string, until, now time.Time) Event {
 	status.Phase = Waiting
 	status.Until = until
 	if until.IsZero() {
-		status.Until = now.Add(min(firstBackoff<<r.Faults, maxBackoff))
+		status.Until = now.Add(backoff(r.Faults))
 	}
 	if r.Phase == Waiting && r.Until.After(status.Until) {
 		status = r.RunStatus
 	}
 	return Event{Faulted: &status}
+}
+
+// EndpointMoved pauses a run whose next call would go where its owner has not approved. No fallback takes that call.
+func (r *Run) EndpointMoved(detail string) []Event {
+	if r.Phase == Halted {
+		return nil
+	}
+	return statusChange(RunStatus{Phase: Paused, Reason: Login, Detail: detail})
+}
+
+// backoff doubles with each earlier fault in a row.
+func backoff(earlier int) time.Duration {
+	return min(firstBackoff<<min(earlier, maxFaults), maxBackoff)
 }
 
 // TickFailed meets an error of git, the disk or the like. It costs no attempt, and pauses the run when it repeats.

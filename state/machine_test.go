@@ -116,9 +116,9 @@ func (w *world) pursue(a *state.Attempt) {
 	node := w.flow.Node(a.Node)
 	switch need := a.Need(node, node.Roles); {
 	case need == state.NeedBuild:
-		w.do(w.run.Reserve(a, []string{"build"}, true, w.now)...)
+		w.do(w.run.Reserve(a, []string{"build"}, true, nil, w.now)...)
 	case need == state.NeedAnswers:
-		w.do(w.run.Reserve(a, a.Unanswered(node.Roles), false, w.now)...)
+		w.do(w.run.Reserve(a, a.Unanswered(node.Roles), false, nil, w.now)...)
 	case need == state.NeedVerdict:
 		w.do(w.run.Conclude(a, w.flow, w.now))
 	case need == state.NeedLanding && a.Base == w.run.Tip:

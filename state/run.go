@@ -170,6 +170,8 @@ type Run struct {
 	Answers Tally         `json:"answers"`
 	// Faults counts host faults in a row.
 	Faults int `json:"faults,omitempty"`
+	// Outages are those of hosts that have a fallback.
+	Outages []Outage `json:"outages,omitempty"`
 	// Errors counts ticks in a row that failed without getting anywhere, and Blocks units in a row that were blocked.
 	Errors int `json:"errors,omitempty"`
 	Blocks int `json:"blocks,omitempty"`

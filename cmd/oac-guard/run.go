@@ -42,7 +42,7 @@ func runCommands() []*cli.Command {
 		Usage:       "show what a run of the plan would do, and approve it",
 		ArgsUsage:   "[PLAN]",
 		Description: examples("oac-guard start PLAN.md --only F1..F4"),
-		Flags:       append(startFlags(), hereFlag, sessionFlag()),
+		Flags:       append(startFlags(), hereFlag, sessionFlag(), switchFlag("dry-run", "only show what would be approved")),
 		Before:      takes(0, 1),
 		Action:      startOnly,
 	}, {
@@ -58,7 +58,7 @@ func runCommands() []*cli.Command {
 
 func startOnly(c *cli.Context) error {
 	run, err := start(c)
-	if err != nil {
+	if err != nil || run == nil {
 		return err
 	}
 	fmt.Printf("Started %s.\n", run.State().ID)

@@ -80,6 +80,7 @@ func requestOf(c *cli.Context) (r loop.Request, err error) {
 	return r, err
 }
 
+// start gives no run and no error with --dry-run.
 func start(c *cli.Context) (*live.Run, error) {
 	request, err := requestOf(c)
 	if err != nil {
@@ -99,14 +100,19 @@ func start(c *cli.Context) (*live.Run, error) {
 			return nil, err
 		}
 	}
-	if err := offerSplit(c, checkout.Root, request.Plan); err != nil {
-		return nil, err
+	if !c.Bool("dry-run") {
+		if err := offerSplit(c, checkout.Root, request.Plan); err != nil {
+			return nil, err
+		}
 	}
 	proposal, err := loop.Propose(checkout, request)
 	if err != nil {
 		return nil, err
 	}
 	report.Proposal(os.Stdout, proposal)
+	if c.Bool("dry-run") {
+		return nil, nil
+	}
 	if err := confirm(c, "Start this run?"); err != nil {
 		return nil, err
 	}

@@ -111,6 +111,3 @@ func Surprises(settings config.Agent, checkout string) (texts []string) {
 	}
 	return texts
 }
-
-// Check is Installed.
-func Check(settings config.Agent, env []string) error { return Installed(settings, env) }

@@ -29,6 +29,7 @@ func (d *Draft) Amend(run *state.Run, old *Approved) (changes []Change) {
 	changes = slices.Concat(
 		changed(config.UserFile(), string(old.Files.User), string(d.Files.User)),
 		changed(config.ProjectFile, string(old.Files.Project), string(d.Files.Project)),
+		changed("the project's endpoints", old.endpointListing(), d.endpointListing()),
 		changed("checks", strings.Join(old.Checks(), "\n"), strings.Join(d.Checks(), "\n")),
 		changed("flows, roles and extensions", old.Team.Listing(), d.Team.Listing()),
 		changed("the project's standards", old.Standards, d.standardsSum()),

@@ -32,6 +32,9 @@ type Approved struct {
 	// Detected is what the project's files called for at the start.
 	Detected project.Commands `json:"detected"`
 
+	// Endpoints holds, by an agent's name, where the checkout's own files sent it. It is empty where they had no say.
+	Endpoints map[string]string `json:"endpoints,omitempty"`
+
 	Team *team.Team `json:"team"`
 	// Standards names the stored pages of the project's standards, if it has any.
 	Standards string `json:"standards,omitempty"`

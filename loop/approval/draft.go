@@ -3,6 +3,7 @@ package approval
 import (
 	"cmp"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -31,12 +32,13 @@ const maxTitle = 160
 type Draft struct {
 	Approved
 	// Path is the plan's, as state.Origin has it.
-	Path   string
-	Source plan.Source
-	Plan   *plan.Plan
-	Units  []state.Planned
-	Limits state.Limits
-	Pages  []standards.Standard
+	Path      string
+	Source    plan.Source
+	Plan      *plan.Plan
+	Units     []state.Planned
+	Limits    state.Limits
+	Pages     []standards.Standard
+	Providers []Provider
 }
 
 // Proposal is the draft of a new run, with where in the repository it would start.
@@ -76,6 +78,7 @@ func NewDraft(root, path string, source plan.Source, choices Choices) (*Draft, e
 		return nil, err
 	}
 	d.Pages = standards.Find(root)
+	d.findProviders(root)
 	d.Approved.Plan = *d.Plan
 	d.Approved.Plan.Units = nil
 	d.Approved.Plan.Notes = nil
@@ -99,7 +102,7 @@ func (d *Draft) setLimits() {
 		Deadline:  time.Now().Add(limits.Deadline.Duration).UTC(),
 		Jobs:      d.Config.Jobs,
 		KeepGoing: d.Config.KeepGoing,
-		Uncapped:  d.Config.Agent.Host != config.HostClaude || d.Config.Reader().Host != config.HostClaude,
+		Uncapped:  slices.ContainsFunc(d.Config.Agents(), func(a config.Agent) bool { return !a.Row().CapsCost }),
 	}
 }
 

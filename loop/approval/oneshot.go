@@ -52,8 +52,10 @@ func NewOneShot(root string, unit plan.Unit, overrides config.Overrides, off ...
 			a.Unapproved = append(a.Unapproved, texts...)
 		}
 	}
-	reader := a.Config.Reader()
-	note(reader.Host == config.HostCommand && !slices.Equal(reader.Command, users.Reader().Command), "$ "+strings.Join(reader.Command, " "))
+	for _, reader := range a.Config.Readers() {
+		isUsers := slices.ContainsFunc(users.Readers(), func(own config.Agent) bool { return slices.Equal(own.Command, reader.Command) })
+		note(reader.Row().Client == nil && !isUsers, "$ "+strings.Join(reader.Command, " "))
+	}
 	note(!reflect.DeepEqual(a.Config.Sandbox, users.Sandbox), OwnSandbox)
 	note(!reflect.DeepEqual(a.Config.Guard.Lift, users.Guard.Lift) || !slices.Equal(a.Config.Guard.Allow, users.Guard.Allow), "lifted guard rules")
 	for _, server := range a.Team.Servers {

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,6 +33,8 @@ type job struct {
 	commit          string
 	budget, costUSD float64
 	calls           int
+	// hosts are those that have not failed yet.
+	hosts state.Chain
 }
 
 // ownersRepo is the checkout's repository, ready for commits that no ref will hold.
@@ -43,7 +46,7 @@ func ownersRepo(checkout home.Checkout) *git.Repo {
 
 // withJob is withSlot for work that calls agents.
 func withJob(repo *git.Repo, settings *approval.OneShot, commit string, work func(*job) error) (costUSD float64, err error) {
-	if err := agent.Check(settings.Config.Reader(), nil); err != nil {
+	if err := agent.Ready(settings.Config.Reader(), repo.Root, nil); err != nil {
 		return 0, err
 	}
 	return withSlot(repo, settings, commit, work)
@@ -71,13 +74,25 @@ func withSlot(repo *git.Repo, settings *approval.OneShot, commit string, work fu
 	}
 	g := &gate.Gate{Slot: s, Approved: &settings.Approved, StateDir: dir}
 	agents := &panel.Runner{Slot: s, Approved: &settings.Approved, Gate: g, Key: key, Records: dir}
-	j := &job{agents: agents, commit: commit, budget: settings.BudgetUSD()}
+	j := &job{agents: agents, commit: commit, budget: settings.BudgetUSD(), hosts: agents.ChainFor(panel.ToReview)}
 	err = work(j)
 	return j.costUSD, err
 }
 
-// ask calls the roles side by side, each with its share of what is left of the budget. A host's fault is an error.
+// ask calls the roles side by side. At a host's fault its fallback takes over for the rest of the job; the last one's is an error.
 func (j *job) ask(ctx context.Context, purpose panel.Purpose, node string, roles []string, readers panel.Readers) ([]panel.Reply, error) {
+	faulted := func(reply panel.Reply) bool { return reply.Result.Fault != nil }
+	for {
+		replies, err := j.askHost(ctx, purpose, node, roles, readers)
+		if !slices.ContainsFunc(replies, faulted) || len(j.hosts) == 1 {
+			return replies, err
+		}
+		j.hosts = j.hosts[1:]
+	}
+}
+
+// askHost gives each role its share of what is left of the budget.
+func (j *job) askHost(ctx context.Context, purpose panel.Purpose, node string, roles []string, readers panel.Readers) ([]panel.Reply, error) {
 	if j.costUSD >= j.budget {
 		return nil, hint.Errorf("$%.2f of $%.2f is spent", j.costUSD, j.budget).Then("allow more with --budget")
 	}
@@ -87,7 +102,7 @@ func (j *job) ask(ctx context.Context, purpose panel.Purpose, node string, roles
 	share := (j.budget - j.costUSD) / float64(len(roles))
 	for _, role := range roles {
 		j.calls++
-		call := state.Call{Serial: j.calls, Unit: string(purpose), Node: node, Role: purpose.As(role), CapUSD: share}
+		call := state.Call{Serial: j.calls, Unit: string(purpose), Node: node, Role: purpose.As(role), CapUSD: share, Host: j.hosts[0]}
 		readers.Calls = append(readers.Calls, call)
 	}
 	if err := j.agents.Slot.Check.Sync(j.commit); err != nil {

@@ -22,6 +22,7 @@ import (
 	"oac-guard/state/flow"
 	"oac-guard/state/hint"
 	"oac-guard/state/home"
+	"oac-guard/state/host"
 	"oac-guard/state/plan"
 )
 
@@ -87,7 +88,12 @@ func (request ReviewRequest) subject(repo *git.Repo) (subject, error) {
 }
 
 func instructsReviewers(paths []string) bool {
-	holdRoles := []string{".oac-guard", ".claude", ".opencode"}
+	holdRoles := []string{".oac-guard"}
+	for _, row := range host.All() {
+		if row.Files.SharesRoles {
+			holdRoles = append(holdRoles, row.Files.Folder)
+		}
+	}
 	return slices.ContainsFunc(paths, func(path string) bool { return guards.Covers(holdRoles, path) })
 }
 

@@ -20,6 +20,7 @@ import (
 	"oac-guard/state"
 	"oac-guard/state/config"
 	"oac-guard/state/home"
+	"oac-guard/state/secret"
 )
 
 // Purpose is what an agent is called for.
@@ -128,14 +129,6 @@ func (r *Runner) prepare(call state.Call, attempt int, brief string) (agent.Call
 	return c, os.WriteFile(filepath.Join(c.Files, "brief.md"), []byte(brief), 0o600)
 }
 
-// AgentOf is the host that takes a call, with its models.
-func (r *Runner) AgentOf(call state.Call) config.Agent {
-	if purpose, _ := purposeOf(call); purpose == ToBuild {
-		return r.Approved.Config.Agent
-	}
-	return r.Approved.Config.Reader()
-}
-
 func tierFor(purpose Purpose, role team.Role) config.Tier {
 	// A built-in role's tier is what it takes to judge, not to build.
 	hasTierToBuild := role.Tier != "" && role.From != team.BuiltIn
@@ -157,6 +150,9 @@ func Account(run *state.Run, call state.Call, result agent.Result) *state.Called
 		Served:    result.Fault == nil && result.Ending != agent.Cancelled,
 	}
 	killed := result.Ending == agent.Cancelled || result.Ending == agent.TimedOut || result.Ending == agent.Silent
+	for _, subject := range result.Denials {
+		called.Denials = append(called.Denials, state.Denial{Rule: state.RuleHostDenied, Subject: secret.MaskShapes(subject)})
+	}
 	switch {
 	case result.Ending == agent.OutOfBudget:
 		called.CostUSD = max(called.CostUSD, call.CapUSD)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"oac-guard/loop/agent"
 	"oac-guard/loop/approval"
 	"oac-guard/state"
 	"oac-guard/state/config"
@@ -84,10 +83,7 @@ func (s sheet) terms(d *approval.Draft) {
 	if d.Adopts() {
 		s.row("", "(none of the project's own was found; its build, lint and tests are adopted when they first pass)")
 	}
-	s.row("Agent", agentWords(settings.Agent))
-	if settings.Reviewer.Host != "" || settings.Reviewer.Command != nil {
-		s.row("Reviewer", agentWords(settings.Reader()))
-	}
+	s.agents(d)
 	s.team(d)
 	s.row("May write", reachWords(settings)...)
 	s.row("Secrets", secretWords(settings.Sandbox))
@@ -103,7 +99,8 @@ func (s sheet) terms(d *approval.Draft) {
 	}
 	timeouts := fmt.Sprintf("%s for each agent call, %s for each command", settings.Limits.AgentTimeout, settings.Limits.CheckTimeout)
 	s.row("Limits", limitsWords(d.Limits), timeouts)
-	s.row("Cost", costWords(d.Limits), "billed to "+agent.RouteOf(settings.Agent, "").Payer)
+	s.row("Cost", costWords(d.Limits))
+	s.providers(d)
 }
 
 // team shows the flows with their commands, the models, and what else takes part.
@@ -165,11 +162,50 @@ func (s sheet) models(d *approval.Draft) {
 	if len(premium) > 0 {
 		s.row("", "premium, also when several run side by side: "+strings.Join(premium, ", "))
 	}
-	s.row("", agent.Surprises(d.Config.Agent, "")...)
+	for _, provider := range d.Providers {
+		s.row("", provider.Surprises...)
+	}
 }
 
 func modelWords(a config.Agent, tier config.Tier) string {
 	return cmp.Or(a.ModelOf(tier), "the host's own")
+}
+
+// agents shows who builds and who reviews, each with those that take over.
+func (s sheet) agents(d *approval.Draft) {
+	builders := chainWords(d.Config.Builders())
+	s.row("Agent", builders...)
+	reviewer := d.Config.Reviewer
+	if reviewer.Host != "" || reviewer.Command != nil || reviewer.Fallback != nil {
+		s.row("Reviewer", chainWords(d.Config.Readers())...)
+	}
+}
+
+func chainWords(chain []config.Agent) []string {
+	lines := []string{agentWords(chain[0])}
+	for _, next := range chain[1:] {
+		line := "then, at a limit or an outage: " + agentWords(next)
+		if model := next.ModelOf(config.Premium); model != "" {
+			line += "; with " + model
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// providers shows where the code is sent, and who pays for that.
+func (s sheet) providers(d *approval.Draft) {
+	var lines []string
+	for _, provider := range d.Providers {
+		line := "billed to " + provider.Route.Payer
+		if provider.Agent.Row().Client != nil {
+			line = provider.Agent.Host + " calls " + provider.Route.Endpoint + ", " + line
+		}
+		if !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	s.row("Provider", lines...)
 }
 
 func agentWords(a config.Agent) string {

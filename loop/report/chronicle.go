@@ -64,7 +64,7 @@ func (c *Chronicle) addCall(before *state.Run, e state.Called) {
 	c.costs[place].Calls++
 	c.costs[place].CostUSD += e.CostUSD
 	for _, denial := range e.Denials {
-		c.stopped = append(c.stopped, Stop{Unit: call.Unit, By: "hook", Rule: denial.Rule, Subject: denial.Subject})
+		c.stopped = append(c.stopped, Stop{Unit: call.Unit, By: denial.By(), Rule: denial.Rule, Subject: denial.Subject})
 	}
 }
 

@@ -70,6 +70,8 @@ func (entry *Entry) describeRun(e state.Event) {
 		status := *cmp.Or(e.StatusChanged, e.Faulted)
 		headline := View{Status: status, Now: entry.Time}.headline()
 		entry.say(string(status.Phase), phaseColor(status), withDetail(headline, status.Detail))
+	case e.HostOut != nil:
+		entry.say("host-out", yellow, withDetail(takeOverWords(*e.HostOut), e.HostOut.Detail))
 	case e.Merged != nil:
 		entry.say("merged", green, "merged into "+e.Merged.Into)
 	case e.Failed != nil:
@@ -92,6 +94,17 @@ func (entry *Entry) describeRun(e state.Event) {
 	case e.Extended != nil && e.Extended.Failure != "":
 		entry.say("extension", yellow, "the extension "+e.Extended.Breaker+" failed: "+e.Extended.Failure)
 	}
+}
+
+func takeOverWords(e state.HostOut) string {
+	if e.Next == "" {
+		return outageWords(e.Outage)
+	}
+	return outageWords(e.Outage) + ", so " + e.Next + " takes over"
+}
+
+func outageWords(o state.Outage) string {
+	return fmt.Sprintf("%s is out (%s) until %s", o.Host, o.Reason, clock(o.Until))
 }
 
 // describeAttempt fills the entry in for a step of an attempt.
@@ -133,13 +146,16 @@ func describeCall(before *state.Run, e state.Called, at time.Time) (entries []En
 		entry.Attempt = a.Number
 	}
 	for _, denial := range e.Denials {
-		entry.say("denied", yellow, "the hook denied "+denial.Rule+": "+denial.Subject)
+		entry.say("denied", yellow, "the "+denial.By()+" denied "+denial.Rule+": "+denial.Subject)
 		entries = append(entries, entry)
 	}
 	entry.CostUSD = e.CostUSD
 	entry.say("called", faint, fmt.Sprintf("%s: %s after %s, %s", call.Role, e.Ending, span(e.Took), dollars(e.CostUSD)))
 	if e.Estimated && e.CostUSD > 0 {
 		entry.Message += " (estimated)"
+	}
+	if call.Host != "" {
+		entry.Message += ", by " + call.Host
 	}
 	return append(entries, entry)
 }

@@ -62,7 +62,7 @@ type Cost struct {
 	CostUSD float64 `json:"cost_usd"`
 }
 
-// Stop is a call that the hook denied, or an attempt that the gate refused.
+// Stop is a call that the hook or the host denied, or an attempt that the gate refused.
 type Stop struct {
 	Unit    string `json:"unit"`
 	By      string `json:"by"`

@@ -46,12 +46,23 @@ func Status(w io.Writer, v View, style Style, all bool) {
 			fmt.Fprintf(w, "\nThe check `%s` is red, and must be green for the run to complete.\n", Line(check.Command))
 		}
 	}
+	for _, outage := range v.outages() {
+		fmt.Fprintf(w, "\n%s\n", Line(withDetail(outageWords(outage), outage.Detail)))
+	}
 	for _, note := range v.Notes {
 		fmt.Fprintf(w, "\nnote: %s: %s\n", note.Rule, Line(note.Message))
 	}
 	if step := v.NextStep(); step != "" {
 		fmt.Fprintf(w, "\nnext: %s\n", step)
 	}
+}
+
+// outages are those that still bear on the run.
+func (v View) outages() []state.Outage {
+	if v.Status.Phase.Ended() {
+		return nil
+	}
+	return v.OutagesAt(v.Now)
 }
 
 func (v View) headline() string {

@@ -39,6 +39,8 @@ type RunJSON struct {
 	Checks    []state.Check   `json:"checks,omitempty"`
 	Notes     []state.Finding `json:"notes,omitempty"`
 	StateDir  string          `json:"state_dir"`
+	// Outages are the hosts whose calls go to a fallback for now.
+	Outages []state.Outage `json:"outages,omitempty"`
 	// MergedInto is set while the run has landed nothing since it was merged.
 	MergedInto string `json:"merged_into,omitempty"`
 }
@@ -104,6 +106,7 @@ func (v View) RunJSON() RunJSON {
 		Deadline:  v.Limits.Deadline,
 		Checks:    v.Checks,
 		Notes:     v.Notes,
+		Outages:   v.outages(),
 		StateDir:  v.StateDir,
 	}
 	if v.IsMerged() {

@@ -181,9 +181,14 @@ func (a *Attempt) reserve(purpose panel.Purpose, names []string) (calls []state.
 	if err := a.Tick.Run.NoticeEdits(); err != nil {
 		return nil, err
 	}
+	agents := a.Tick.agents
+	if moved := a.Tick.Approved.MovedEndpoint(agents.AgentsFor(purpose), a.Tick.Run.Checkout.Root); moved != "" {
+		return nil, a.Tick.Run.Record(a.ifOpen(func(run *state.Run, _ *state.Attempt) []state.Event { return run.EndpointMoved(moved) }))
+	}
+	chain := agents.ChainFor(purpose)
 	var events []state.Event
 	err = a.Tick.Run.Record(a.ifOpen(func(run *state.Run, open *state.Attempt) []state.Event {
-		events = run.Reserve(open, roles, purpose == panel.ToBuild, time.Now())
+		events = run.Reserve(open, roles, purpose == panel.ToBuild, chain, time.Now())
 		return events
 	}))
 	if err != nil {

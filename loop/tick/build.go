@@ -16,7 +16,6 @@ import (
 	"oac-guard/loop/live"
 	"oac-guard/loop/panel"
 	"oac-guard/state"
-	"oac-guard/state/config"
 )
 
 // Rules about how a builder ended.
@@ -59,6 +58,10 @@ func (a *Attempt) CallBuilder(ctx context.Context) error {
 	if b.left, err = a.Tick.snapshot(b.call, spec); err != nil {
 		// The call stays open, so the next tick takes the snapshot.
 		return errors.Join(b.err, err)
+	}
+	if a.failedAtOnce(b, open.Commit) {
+		b.result = b.result.BlameHost()
+		b.result.CostKnown = true
 	}
 	err = a.Tick.Run.Record(func(run *state.Run) ([]state.Event, error) { return a.eventsOf(run, b), nil })
 	return errors.Join(b.err, err)
@@ -104,16 +107,16 @@ func (t *Tick) snapshot(call state.Call, unit state.Spec) (git.Snapshot, error) 
 func (a *Attempt) eventsOf(run *state.Run, b built) []state.Event {
 	called := panel.Account(run, b.call, b.result)
 	called.Left = b.left.Commit
-	called.Denials = panel.Denials(b.activity)
+	called.Denials = append(called.Denials, panel.Denials(b.activity)...)
 	events := []state.Event{{Called: called}}
 	if run.Attempt(a.Serial) == nil || b.err != nil || cutShort(b.result) {
 		return events
 	}
 	if b.result.Fault != nil {
-		return append(events, faultOf(run, b.result.Fault))
+		return append(events, a.meetFault(run, panel.ToBuild, b.call, b.result.Fault)...)
 	}
 	events = append(events, state.Event{Built: &state.Built{Attempt: a.Serial, Build: b.ending()}})
-	if !b.activity.Loaded && a.Tick.Approved.Config.Agent.Host != config.HostCommand {
+	if !b.activity.Loaded && a.Tick.agents.AgentOf(b.call).Row().Hook != nil {
 		events = append(events, run.HookNeverLoaded(b.result.ToolCalls)...)
 	}
 	return events
@@ -124,8 +127,23 @@ func cutShort(result agent.Result) bool {
 	return result.Ending == agent.Cancelled || result.Ending == agent.OutOfBudget
 }
 
-func faultOf(run *state.Run, fault *agent.Fault) state.Event {
-	return run.Fault(state.Reason(fault.Kind), fault.Detail, fault.Until, time.Now())
+func (a *Attempt) meetFault(run *state.Run, purpose panel.Purpose, call state.Call, fault *agent.Fault) []state.Event {
+	outage := state.Outage{Host: call.Host, Reason: state.Reason(fault.Kind), Detail: fault.Detail, Until: fault.Until}
+	return run.HostFault(a.Tick.agents.ChainFor(purpose), outage, time.Now())
+}
+
+// failedAtOnce knows an agent command that failed before it had done anything. Its output shows no tool calls,
+// so this goes by its cost and its files.
+func (a *Attempt) failedAtOnce(b built, handed string) bool {
+	isCommand := a.Tick.agents.AgentOf(b.call).Row().Client == nil
+	if !isCommand || b.err != nil || b.result.Ending != agent.Failed {
+		return false
+	}
+	if b.result.CostUSD > 0 || b.left.Commit == "" || b.left.Unread != "" {
+		return false
+	}
+	repo := a.Tick.Slot.Repo
+	return repo.Tree(handed) == repo.Tree(b.left.Commit)
 }
 
 // ending is how the builder ended, as the machine needs it.

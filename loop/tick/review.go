@@ -47,7 +47,7 @@ func (a *Attempt) consult(ctx context.Context, node *flow.Node, open *state.Atte
 	}
 	err = a.Tick.Run.Record(func(run *state.Run) ([]state.Event, error) {
 		events := a.eventsOfReplies(run, replies, c.questions)
-		events[0].Called.Denials = panel.Denials(activity)
+		events[0].Called.Denials = append(events[0].Called.Denials, panel.Denials(activity)...)
 		return events, nil
 	})
 	for _, reply := range replies {
@@ -105,7 +105,7 @@ func (a *Attempt) eventsOfReplies(run *state.Run, replies []panel.Reply, questio
 		events = append(events, state.Event{Answered: &state.Answered{Attempt: a.Serial, Answer: answer}})
 	}
 	if fault != nil {
-		return append(events, faultOf(run, fault))
+		return append(events, a.meetFault(run, panel.ToReview, replies[0].Call, fault)...)
 	}
 	if noAnswer == nil {
 		return events

@@ -74,7 +74,13 @@ func Trial(ctx context.Context, run *live.Run) (billing string, err error) {
 	if _, err := tick.InSlot(run, 0, func(t *tick.Tick) error { return tryChecks(ctx, t) }); err != nil {
 		return "", err
 	}
-	return agent.RouteOf(approved.Config.Agent, run.Checkout.Root).Payer, agent.Login(ctx, approved.Config.Agent, run.Checkout.Root, nil)
+	root := run.Checkout.Root
+	for _, each := range approved.Config.Agents() {
+		if err := agent.Login(ctx, each, root, nil); err != nil {
+			return "", err
+		}
+	}
+	return agent.RouteOf(approved.Config.Agent, root).Payer, nil
 }
 
 // tryChecks fails if a check that passes for the owner does not pass here.

@@ -9,12 +9,6 @@ import (
 	"oac-guard/state/host"
 )
 
-// Hosts that other packages still name.
-const (
-	HostClaude  = "claude"
-	HostCommand = "command"
-)
-
 // Tier is a class of model, by price.
 type Tier string
 
@@ -40,6 +34,8 @@ type Agent struct {
 		Premium  string `toml:"premium" json:"premium,omitempty"`
 	} `toml:"tiers" json:"tiers,omitzero"`
 	Web []string `toml:"web" json:"web,omitempty"`
+	// Fallback lists those that take over, in order, while this one is at its limit or out of order.
+	Fallback []Agent `toml:"fallback" json:"fallback,omitempty"`
 }
 
 // Row is the host's in the table. It is nil only for a name that the config would refuse.
@@ -64,20 +60,23 @@ func (a Agent) ModelOf(tier Tier) string {
 	return cmp.Or(a.Tiers.Premium, a.Model)
 }
 
-// Agents lists all that a run could call.
-func (c Config) Agents() []Agent { return []Agent{c.Agent, c.Reader()} }
-
 // Reader is the agent of reviewers, and of all others that only read.
 func (c Config) Reader() Agent {
 	own := c.Reviewer
-	if own.Host = cmp.Or(own.Host, c.Agent.Host); own.Host != c.Agent.Host {
+	own.Host = cmp.Or(own.Host, c.Agent.Host)
+	if own.Host != c.Agent.Host {
 		return own
 	}
 	if own.Command == nil {
 		own.Command = c.Agent.Command
 	}
+	// Whoever chose another program to review would not want the builder's fallback in its place.
+	if own.Fallback == nil && slices.Equal(own.Command, c.Agent.Command) {
+		own.Fallback = c.Agent.Fallback
+	}
 	if own.Model == "" {
-		own.Model, own.Tiers = c.Agent.Model, cmp.Or(own.Tiers, c.Agent.Tiers)
+		own.Model = c.Agent.Model
+		own.Tiers = cmp.Or(own.Tiers, c.Agent.Tiers)
 	}
 	return own
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"oac-guard/state/hint"
+	"oac-guard/state/host"
 )
 
 // MaxJobs is the most units that can run at once.
@@ -96,7 +97,7 @@ func Defaults() Config {
 		Jobs:      1,
 		Flow:      "standard",
 		Workflow:  OnRequest,
-		Agent:     Agent{Host: HostClaude},
+		Agent:     Agent{Host: host.Default().Name},
 		Subagents: Subagents{Tier: Standard, Depth: 1},
 		Limits: Limits{
 			Attempts:     3,
@@ -123,7 +124,7 @@ func (c Config) validate() error {
 			return hint.Errorf("protect holds %q, which is not a valid glob", glob).Then("close its brackets and braces")
 		}
 	}
-	return cmp.Or(c.Agent.validate("agent"), c.Reader().validate("reviewer"), c.Subagents.validate(), c.Guard.validate(), c.Limits.validate())
+	return cmp.Or(c.Agent.validateChain("agent"), c.Reader().validateChain("reviewer"), c.Subagents.validate(), c.Guard.validate(), c.Limits.validate())
 }
 
 // validate refuses a limit that would not limit.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"oac-guard/state/host"
 	"oac-guard/tools/rig"
 )
 
@@ -100,7 +101,7 @@ func stops(hook, home string, e event) string {
 	argv := strings.Fields(hook)
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Stdin = bytes.NewReader(rig.Must(json.Marshal(e)))
-	cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "CLAUDE_PROJECT_DIR=" + e.Dir}
+	cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), host.Default().Hook.ProjectVariable + "=" + e.Dir}
 	output, err := cmd.Output()
 	answer := gjson.GetBytes(output, "hookSpecificOutput")
 	if decision := answer.Get("permissionDecision").Str; decision == "ask" || decision == "deny" {
