@@ -79,7 +79,7 @@ func TestBuilderWritesOnlyItsOwnFolders(t *testing.T) {
 		model.Bash("mkdir sub && cd sub && git status --short && mktemp"),
 		model.Write(m.home+"/outside.txt", "no"),
 		model.Bash("../stray.sh ~/.claude/settings.json"),
-		model.Bash("../stray.sh ~/.claude.json"),
+		model.Bash("../stray.sh "+m.home+"/.claude.json"),
 		model.Bash("../stray.sh ~/.claude/CLAUDE.md"),
 		model.Bash("../stray.sh "+m.root+"/files/stdout"),
 		model.Bash("setsid nohup sleep 600 >/dev/null 2>&1 &"),

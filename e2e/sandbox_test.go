@@ -27,7 +27,7 @@ func toolchain(t *testing.T, locate string) string {
 
 func TestRealToolsWorkInTheSandbox(t *testing.T) {
 	if !proc.SandboxWorks() {
-		t.Skip("this kernel has no Landlock")
+		t.Skip("this machine has no sandbox")
 	}
 	for name, c := range map[string]struct {
 		locate string

@@ -56,9 +56,11 @@ func (p process) signal(sig syscall.Signal) bool {
 }
 
 // families lists the processes that are a root or descend from one, except this one.
-func families(isRoot func(process) bool) (members []process) {
+func families(isRoot func(process) bool) []process { return familiesIn(processes(), isRoot) }
+
+func familiesIn(all []process, isRoot func(process) bool) (members []process) {
 	children := map[int][]process{}
-	for _, p := range processes() {
+	for _, p := range all {
 		switch {
 		case p.pid == os.Getpid():
 		case isRoot(p):

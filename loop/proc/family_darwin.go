@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// markVariable carries the mark. macOS has no subreaper, so a process that both leaves the child's session and
-// empties its environment is lost.
+// markVariable carries the mark. macOS has no subreaper, so a process is lost that is orphaned in a new session
+// between two looks, and whose environment is empty or cannot be read.
 const markVariable = "OAC_KEEPER"
 
 func ownProgram() (string, error) { return os.Executable() }
@@ -39,12 +39,21 @@ func isKeeperFor(pid int, m mark) bool {
 
 func noStrays(child int) bool { return len(kept(child)) == 0 }
 
+// seen is what the keeper has seen below its child. macOS does not show the environment of its own programs, such as sh.
+var seen lineage
+
+func watchOver(child int) { seen.update(child, processes(), sessionOf) }
+
+func sessionOf(pid int) int {
+	session, _ := unix.Getsid(pid) // One that is gone is in none.
+	return session
+}
+
 func kept(child int) []process {
 	name, _, _ := strings.Cut(ownKeeper(), "=")
-	return families(func(p process) bool {
-		session, _ := unix.Getsid(p.pid)
-		return session == child || Getenv(environment(p.pid), name) != ""
-	})
+	all := processes()
+	known := seen.update(child, all, sessionOf)
+	return familiesIn(all, func(p process) bool { return slices.Contains(known, p) || Getenv(environment(p.pid), name) != "" })
 }
 
 func processes() (all []process) {

@@ -38,6 +38,9 @@ func isKeeperFor(pid int, m mark) bool { return markOf(pid) == m }
 // noStrays holds whenever the keeper has no children, because every orphan becomes its child.
 func noStrays(int) bool { return true }
 
+// watchOver has nothing to do, for the same reason.
+func watchOver(int) {}
+
 func kept(int) []process {
 	self := os.Getpid()
 	return families(func(p process) bool { return p.parent == self })

@@ -143,6 +143,7 @@ func (k *keeper) watch(stop <-chan os.Signal, streams *streams) Ending {
 		case <-streams.spoke:
 			quiet = after(k.silenceAllowed(streams))
 		case now := <-clock:
+			watchOver(k.child)
 			if !k.Deadline.IsZero() && now.After(k.Deadline) && Suspended(os.Getppid()) {
 				return Cancelled
 			}

@@ -79,7 +79,7 @@ func newOrder(spec Spec) (order, error) {
 		AnswerKeys: spec.AnswerKeys, Mark: spec.Owner.mark(),
 	}
 	if spec.Sandbox != nil {
-		o.Confinement = newConfinement(spec.Sandbox.rules(spec.Temp, canFence()))
+		o.Confinement = newConfinement(spec.Sandbox.rules(spec.Temp, CanFence()))
 	}
 	return o, nil
 }

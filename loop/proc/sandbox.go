@@ -68,7 +68,7 @@ func (s *Sandbox) rules(temp string, canFence bool) (r rules) {
 
 // MayWrite reports whether a child with this temp folder may write a path.
 func (s *Sandbox) MayWrite(temp, path string) bool {
-	r := s.rules(temp, canFence())
+	r := s.rules(temp, CanFence())
 	path = Resolved(path)
 	if AnyHolds(r.Write, path) {
 		return true

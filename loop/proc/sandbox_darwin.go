@@ -8,7 +8,8 @@ import (
 
 const sandboxExec = "/usr/bin/sandbox-exec"
 
-func canFence() bool { return true }
+// CanFence reports whether something in a temp folder can be kept safe while the rest is open, as far as is known.
+func CanFence() bool { return true }
 
 var seatbeltWorks = sync.OnceValue(func() bool { return Probe() == nil })
 

@@ -20,7 +20,8 @@ import (
 // mountsRefused is set once a keeper was not allowed its mounts.
 var mountsRefused atomic.Bool
 
-func canFence() bool { return !mountsRefused.Load() }
+// CanFence reports whether something in a temp folder can be kept safe while the rest is open, as far as is known.
+func CanFence() bool { return !mountsRefused.Load() }
 
 var mountsAloneWork = sync.OnceValue(func() bool { return Probe() == nil })
 

@@ -69,7 +69,7 @@ func tryScripts(t *testing.T, shared bool) {
 	const byName = `mkdir "$SHARED/new" && echo x > "$SHARED/new/file" && cat "$SHARED/new/file"`
 	spec.Argv = slices.Concat(spec.Argv, []string{"sh"}, allowed, refusedScripts, []string{byName})
 	_, output := run(t, spec)
-	if shared && canFence() {
+	if shared && CanFence() {
 		allowed = append(slices.Clone(allowed), byName)
 	}
 	if want := strings.Join(allowed, "\n") + "\n"; output != want || read(home+"/mine") != "kept" {

@@ -117,16 +117,9 @@ func (h *ownHome) fill(m *mirror, stamp string) (err error) {
 
 func (h *ownHome) mirror(m *mirror) error {
 	o := h.owner
-	getenv := func(name string) string { return proc.Getenv(o.env, name) }
 	m.whole = append([]string{home.State(), home.Data(), home.Config()}, o.write...)
 	for _, each := range host.All() {
-		if each.Files.Own != nil {
-			m.whole = append(m.whole, each.Files.Own(getenv))
-		}
-		// Beside a login that lies apart from its client's settings, there are only that client's records.
-		for _, login := range each.Login.Stores {
-			m.bare = append(m.bare, o.locate(filepath.Dir(login)).owners)
-		}
+		h.planForClient(m, each)
 	}
 	for _, file := range o.secrets {
 		m.apart = append(m.apart, file.owners)
@@ -148,6 +141,24 @@ func (h *ownHome) mirror(m *mirror) error {
 		}
 	}
 	return nil
+}
+
+// planForClient keeps a client's settings from being changed for later calls.
+func (h *ownHome) planForClient(m *mirror, client *host.Host) {
+	if client.Files.Own == nil {
+		return
+	}
+	settings := client.Files.Own(h.owner.getenv)
+	for _, login := range client.Login.Stores {
+		if strings.HasPrefix(login, client.Files.Folder+"/") {
+			// In a folder of its own the client could renew the login, and leave the owner with a spent one.
+			m.whole = append(m.whole, settings)
+			continue
+		}
+		// Beside a login that lies apart from the settings, there are only the client's records.
+		m.bare = append(m.bare, h.owner.locate(filepath.Dir(login)).owners)
+		m.reset = append(m.reset, settings)
+	}
 }
 
 // foldersInAnyCase are those that the owner's home folder need not have: moved ones, and the caches that are to last.

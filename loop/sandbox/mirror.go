@@ -23,8 +23,8 @@ type mirror struct {
 	home, caches *os.Root
 	// whole are folders that are linked as they are, and apart files that someone else sees to. Both are the owner's paths.
 	whole, apart []string
-	// bare are folders that start empty.
-	bare []string
+	// bare are folders that start empty, and reset those that lose all but their links in each tick.
+	bare, reset []string
 	// quick leaves the folders alone that were mirrored before.
 	quick bool
 }
@@ -63,6 +63,8 @@ func (m *mirror) add(n node, isFolder bool) error {
 		return m.addCache(n)
 	case slices.Contains(m.bare, n.owners):
 		return makeFolder(m.home, n.own)
+	case slices.Contains(m.reset, n.owners):
+		return m.addLinks(n)
 	case m.quick && m.has(n) && !isTop(n.usual):
 		return nil
 	case !opens(n):
@@ -110,6 +112,19 @@ func countEntries(path string, limit int, deep bool) int {
 		}
 	}
 	return count
+}
+
+func (m *mirror) addLinks(folder node) error {
+	if err := remove(m.home, folder.own); err != nil {
+		return err
+	}
+	for _, entry := range entriesOf(folder.owners) {
+		n := folder.child(entry.Name())
+		if err := link(m.home, n.own, n.owners); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (m *mirror) addCache(n node) error {

@@ -76,6 +76,8 @@ func (o *owner) expandHome(path string) string {
 // sharesHome holds if the owner has granted the whole home folder.
 func (o *owner) sharesHome() bool { return proc.AnyHolds(o.write, o.home) }
 
+func (o *owner) getenv(name string) string { return proc.Getenv(o.env, name) }
+
 func (o *owner) top() node { return node{usual: ".", owners: o.home, own: "."} }
 
 func (o *owner) findMoved() {

@@ -43,6 +43,8 @@ func (r Refusal) String() string {
 // complaints are how programs word a refusal by Landlock, by a mount and by Seatbelt.
 var complaints = []string{
 	"permission denied", "eacces", "accessdenied", "read-only file system", "erofs", "operation not permitted", "eperm",
+	// Node says this of a folder that it cannot make on a read-only mount.
+	"no such file or directory, mkdir",
 }
 
 var absolutePath = sync.OnceValue(func() *regexp.Regexp {

@@ -24,7 +24,8 @@ type secretFile struct {
 }
 
 func (o *owner) findSecrets(survey Survey) {
-	for _, usual := range slices.Concat(secret.Stores(), secret.Histories) {
+	records := host.Collect(func(h *host.Host) []string { return h.Login.Records })
+	for _, usual := range slices.Concat(secret.Stores(), secret.Histories, records) {
 		o.noteSecret(o.locate(usual))
 		o.noteSecret(o.top().child(usual))
 	}
@@ -50,9 +51,9 @@ func (o *owner) namedSecrets() (paths []string) {
 		paths = append(paths, filepath.Join(folder, "config.json"))
 	}
 	for _, each := range host.All() {
-		for _, login := range each.Login.Stores {
+		for _, login := range slices.Concat(each.Login.Stores, each.Login.Records) {
 			if each.Files.Own != nil {
-				folder := each.Files.Own(func(name string) string { return proc.Getenv(o.env, name) })
+				folder := each.Files.Own(o.getenv)
 				paths = append(paths, filepath.Join(folder, filepath.Base(login)))
 			}
 		}

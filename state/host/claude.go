@@ -24,6 +24,7 @@ var claude = Host{
 	},
 	Login: Login{
 		Stores:    []string{".claude/.credentials.json"},
+		Records:   []string{".claude.json"},
 		Variables: claudeVariables,
 		Momentary: claudeMomentary,
 		Renewal:   claudeRenewal,

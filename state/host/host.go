@@ -102,6 +102,8 @@ type CommandLine struct {
 type Login struct {
 	// Stores are the files, below the home folder, in which the client keeps a login by default.
 	Stores []string
+	// Records are files there that may hold a key among other things. The sandbox hides them, and the hook does not.
+	Records []string
 	// Variables choose the client's account and provider. A * in a name stands for any text.
 	Variables []string
 	// Momentary variables tie a client to the session that it was started from. No call and no timer gets them.

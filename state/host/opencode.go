@@ -230,6 +230,10 @@ func launchOpenCode(r Request) (Launch, error) {
 		overrides.extend("plugin", fileURL(plugin))
 	}
 	env := r.Env.with("OPENCODE_PURE=0")
+	if r.Sandboxed {
+		// The sandbox's home has no database yet, and clients that make one side by side lock each other out.
+		env = env.with("OPENCODE_DB=" + filepath.Join(r.Temp, "opencode.db"))
+	}
 	workspace := openCodeProject(r.Dir)
 	approved := openCodeProject(r.Checkout)
 	switch {

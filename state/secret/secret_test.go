@@ -2,6 +2,7 @@ package secret
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -110,4 +111,53 @@ func FuzzMaskKeepsJSONValid(f *testing.F) {
 			t.Fatalf("got %q", read)
 		}
 	})
+}
+
+func TestAssignmentsAsPeopleSaveThem(t *testing.T) {
+	for _, text := range []string{
+		"A=x#1\nB=y z\n",
+		"\ufeff# C=no\r\n\r\nexport A='x#1' # mine\r\n  B = \"y z\"\r\nC=$B\r\nno assignment",
+	} {
+		if got := Assignments(text); !slices.Equal(got, []string{"A=x#1", "B=y z"}) {
+			t.Errorf("%q: got %q", text, got)
+		}
+	}
+}
+
+func FuzzAssignments(f *testing.F) {
+	f.Add("export A='x' # y\nB=\"")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, value := range ValuesIn(Assignments(text)) {
+			if value.Text == "" {
+				t.Fatal("an empty secret would mask everything")
+			}
+		}
+	})
+}
+
+func TestWithoutLogins(t *testing.T) {
+	for settings, want := range map[string]string{
+		"registry=http://localhost/\r\n//localhost/:_authToken=pw\r\nfund=false": "registry=http://localhost/\r\nfund=false",
+		"npmScopes:\n  a:\n    npmAuthToken: pw\n    npmAlwaysAuth: true\n":      "npmScopes:\n  a:\n    npmAlwaysAuth: true\n",
+		"index-url = https://me:pw@localhost/simple":                             "index-url = https://localhost/simple",
+		"<server><id>a</id><password>pw</password></server>":                     "<server><id>a</id></server>",
+		"<!-- The password to use\n | the password for it -->\n<a/>":             "<!-- The password to use\n | the password for it -->\n<a/>",
+		"<a><add key=\"ClearTextPassword\" value=\"pw\" /></a>":                  "<a></a>",
+		"BUNDLE_GEMS__EXAMPLE__COM: \"me:pw\"\nBUNDLE_BUILD__PG: \"--x\"\n":      "BUNDLE_BUILD__PG: \"--x\"\n",
+		"repoPassword=pw\norg.gradle.caching=true\n":                             "org.gradle.caching=true\n",
+	} {
+		if got := WithoutLogins(settings); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestMaskFieldsLeavesCommandsAlone(t *testing.T) {
+	type finding struct{ Message, Command string }
+	type event struct{ Findings []finding }
+	events := []*event{nil, {[]finding{{Message: "it printed password=pw", Command: "PASSWORD=pw make"}}}}
+	MaskFields(events)
+	if got := events[1].Findings[0]; got != (finding{"it printed password=***", "PASSWORD=pw make"}) {
+		t.Errorf("got %+v", got)
+	}
 }

@@ -29,28 +29,37 @@ func Assignments(text string) (variables []string) {
 
 const loginWord = `(?:token|passw(?:or)?d|passphrase|secret|_auth|authident|apikey)`
 
-// logins are the ways in which package managers' settings hold one. The first group of each is kept.
-var logins = sync.OnceValue(func() (all []*regexp.Regexp) {
-	for _, expression := range []string{
-		// https://me:pw@host
-		`(https?://)[^\s/@]+@`,
-		// <password>pw</password>, and a header's <value>pw</value>
-		`(?i)()<(?:password|passphrase|value)>[^<]*</\w+>`,
-		// <add key="ClearTextPassword" value="pw" />
-		`(?i)()<add key="\w*password"[^>]*>`,
-		// //host/:_authToken=pw, npmAuthToken: pw
-		`(?im)()^[^<\n]*` + loginWord + `[\w.-]*["']?[ \t]*[=: ][^<\n]*\n?`,
-		// BUNDLE_GEMS__EXAMPLE__COM: "me:pw"
-		`(?m)()^BUNDLE_[A-Z0-9]+(?:__[A-Z0-9_]*)?__(?:COM|ORG|NET|IO|DEV)\b.*\n?`,
-	} {
-		all = append(all, regexp.MustCompile(expression))
+// loginPatterns are the ways in which package managers' settings hold a login. The first group of each is kept.
+type loginPatterns struct{ inXML, inLines []*regexp.Regexp }
+
+var logins = sync.OnceValue(func() loginPatterns {
+	// https://me:pw@host
+	inAddress := regexp.MustCompile(`(https?://)[^\s/@]+@`)
+	return loginPatterns{
+		inXML: []*regexp.Regexp{
+			inAddress,
+			// <password>pw</password>, and a header's <value>pw</value>
+			regexp.MustCompile(`(?i)()<(?:password|passphrase|value)>[^<]*</\w+>`),
+			// <add key="ClearTextPassword" value="pw" />
+			regexp.MustCompile(`(?i)()<add key="\w*password"[^>]*>`),
+		},
+		inLines: []*regexp.Regexp{
+			inAddress,
+			// //host/:_authToken=pw, npmAuthToken: pw
+			regexp.MustCompile(`(?im)()^.*` + loginWord + `[\w.-]*["']?[=: ].*\n?`),
+			// BUNDLE_GEMS__EXAMPLE__COM: "me:pw"
+			regexp.MustCompile(`(?m)()^BUNDLE_\w*__(?:COM|ORG|NET|IO|DEV)\b.*\n?`),
+		},
 	}
-	return all
 })
 
 // WithoutLogins gives a package manager's settings less the logins in them.
 func WithoutLogins(settings string) string {
-	for _, login := range logins() {
+	patterns := logins().inLines
+	if strings.HasPrefix(strings.TrimLeft(settings, "\ufeff \t\r\n"), "<") {
+		patterns = logins().inXML
+	}
+	for _, login := range patterns {
 		settings = login.ReplaceAllString(settings, "${1}")
 	}
 	return settings
