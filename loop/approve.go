@@ -48,7 +48,7 @@ func redraft(r *live.Run, old *approval.Approved) (*approval.Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	var choices approval.Choices
+	choices := approval.Choices{Package: project.PackageAt(r.Checkout.Root, r.State().Plan)}
 	if old != nil {
 		choices = old.Choices
 	}
@@ -60,7 +60,7 @@ func redraft(r *live.Run, old *approval.Approved) (*approval.Draft, error) {
 	if old != nil {
 		draft.Detected = old.Detected
 	} else {
-		draft.Detected = project.Detect(r.Checkout.Root)
+		draft.Detected = project.DetectIn(r.Checkout.Root, choices.Package)
 	}
 	return draft, nil
 }

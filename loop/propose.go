@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -39,7 +40,7 @@ func Propose(checkout home.Checkout, r Request) (*approval.Proposal, error) {
 	if err := placeInRepository(p, repo); err != nil {
 		return nil, err
 	}
-	draft.Detected, err = detect(repo, p.Base, len(p.Uncommitted) > 0)
+	draft.Detected, err = detect(repo, p.Base, draft.Choices.Package, len(p.Uncommitted) > 0)
 	return p, err
 }
 
@@ -48,6 +49,7 @@ func draftOf(checkout home.Checkout, r Request) (*approval.Draft, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.Choices.Package = project.PackageAt(checkout.Root, cmp.Or(path, checkout.Relative(r.Dir)))
 	draft, err := approval.NewDraft(checkout.Root, path, source, r.Choices)
 	if err != nil {
 		return nil, err
@@ -138,12 +140,17 @@ func branchName(path string, p *plan.Plan) string {
 }
 
 // detect looks at the files that the run will see, which in a dirty checkout are not the checkout's.
-func detect(repo *git.Repo, base string, dirty bool) (project.Commands, error) {
+func detect(repo *git.Repo, base, pkg string, dirty bool) (project.Commands, error) {
+	in := func(dir string) project.Commands {
+		detected := project.DetectIn(dir, pkg)
+		detected.Hints = project.Hints(dir, pkg)
+		return detected
+	}
 	if base == "" {
 		return project.Commands{}, nil
 	}
 	if !dirty {
-		return project.Detect(repo.Root), nil
+		return in(repo.Root), nil
 	}
 	scratch, err := os.MkdirTemp("", "oac-detect-")
 	if err != nil {
@@ -154,5 +161,5 @@ func detect(repo *git.Repo, base string, dirty bool) (project.Commands, error) {
 	if err := folder.Sync(base); err != nil {
 		return project.Commands{}, err
 	}
-	return project.Detect(folder.Dir), nil
+	return in(folder.Dir), nil
 }

@@ -14,6 +14,8 @@ type Request struct {
 	Plan   string
 	Goal   string
 	Verify []string
+	// Dir is where the owner gave the goal.
+	Dir string
 	// Here and Session are as in approval.Proposal.
 	Here    bool
 	Session string

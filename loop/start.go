@@ -18,14 +18,13 @@ import (
 	"oac-guard/loop/live"
 	"oac-guard/loop/slot"
 	"oac-guard/state"
-	"oac-guard/state/hint"
 	"oac-guard/state/home"
 	"oac-guard/state/journal"
 )
 
 // Start makes an approved proposal the checkout's run. It first sets up the workspace and runs the checks, and gives
 // a finding for each that is red. If it fails, nothing of the run is left.
-func Start(ctx context.Context, checkout home.Checkout, p *approval.Proposal) (run *live.Run, red []state.Finding, err error) {
+func Start(ctx context.Context, checkout home.Checkout, p *approval.Proposal, consent Consent) (*live.Run, []state.Finding, error) {
 	if err := os.MkdirAll(home.Project(checkout.Root), 0o700); err != nil {
 		return nil, nil, err
 	}
@@ -42,8 +41,8 @@ func Start(ctx context.Context, checkout home.Checkout, p *approval.Proposal) (r
 	if err != nil {
 		return nil, nil, err
 	}
-	run = &live.Run{Checkout: checkout, Journal: j}
-	started, red, err := prepare(ctx, run, p)
+	run := &live.Run{Checkout: checkout, Journal: j}
+	started, red, err := prepare(ctx, run, p, consent)
 	if err != nil {
 		// Whatever stays of these is never read.
 		_ = os.RemoveAll(j.Dir)
@@ -63,7 +62,9 @@ func Start(ctx context.Context, checkout home.Checkout, p *approval.Proposal) (r
 }
 
 // prepare gives the run's first event.
-func prepare(ctx context.Context, run *live.Run, p *approval.Proposal) (started state.Started, red []state.Finding, err error) {
+func prepare(
+	ctx context.Context, run *live.Run, p *approval.Proposal, consent Consent,
+) (started state.Started, red []state.Finding, err error) {
 	j := run.Journal
 	s, err := slot.Take(git.Repo{Checkout: run.Checkout, Author: p.Author}, j.Dir, j.ID(), 0)
 	if err != nil {
@@ -76,7 +77,8 @@ func prepare(ctx context.Context, run *live.Run, p *approval.Proposal) (started 
 			return started, nil, err
 		}
 	}
-	measured, err := tryBase(ctx, &gate.Gate{Slot: s, Approved: &p.Approved, StateDir: j.Dir}, base)
+	first := firstRun{gate: &gate.Gate{Slot: s, Approved: &p.Approved, StateDir: j.Dir}, base: base, consent: consent}
+	measured, err := first.try(ctx)
 	if err != nil {
 		return started, nil, err
 	}
@@ -92,38 +94,4 @@ func prepare(ctx context.Context, run *live.Run, p *approval.Proposal) (started 
 	p.Limits.Deadline = time.Now().Add(p.Config.Limits.Deadline.Duration).UTC()
 	started.Approved, err = p.Seal(j)
 	return started, state.Only(measured.Findings, state.Red), err
-}
-
-// tryBase sets up the workspace and runs the checks. It fails where the run could not work at all.
-func tryBase(ctx context.Context, g *gate.Gate, base string) (gate.Measurement, error) {
-	if err := g.SetUp(ctx, g.Slot.Work, base); err != nil {
-		return gate.Measurement{}, explainSetup(ctx, g, base, err)
-	}
-	var checks []state.Check
-	for _, command := range g.Approved.Checks() {
-		checks = append(checks, state.Check{Command: command})
-	}
-	measured, err := g.Measure(ctx, base, checks)
-	if err != nil {
-		return measured, explainSetup(ctx, g, base, err)
-	}
-	if err := g.BlameSandbox(ctx, base, measured.Checks); err != nil {
-		return measured, err
-	}
-	if len(measured.CannotRun) > 0 {
-		return measured, hint.Errorf("%s\n%s", measured.CannotRun[0].Message, measured.CannotRun[0].Output).
-			Then("install what it needs, or name the checks with `checks = [...]` in .oac-guard/config.toml")
-	}
-	return measured, nil
-}
-
-// explainSetup adds the next step to the error of a set-up that failed.
-func explainSetup(ctx context.Context, g *gate.Gate, base string, err error) error {
-	if _, failed := errors.AsType[*gate.SetupError](err); !failed {
-		return err
-	}
-	if blame := g.BlameSandboxForSetUp(ctx, base); blame != nil {
-		return blame
-	}
-	return hint.Errorf("%w", err).Then("mend that, or say how to set up with `setup = [...]` in .oac-guard/config.toml")
 }

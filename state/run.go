@@ -106,12 +106,19 @@ type Check struct {
 	Command string `json:"command"`
 	Green   bool   `json:"green"`
 	Adopted bool   `json:"adopted,omitempty"`
+	// NoTests is set until the check is seen to run a test, if there is reason to doubt that it does.
+	NoTests bool `json:"no_tests,omitempty"`
 	// Failing tests and compilers' Errors tell an old failure from a new one.
 	Failing []string `json:"failing,omitempty"`
 	Errors  []string `json:"errors,omitempty"`
 	// Ran and Skipped count the tests, where the runner says.
 	Ran     int `json:"ran,omitempty"`
 	Skipped int `json:"skipped,omitempty"`
+}
+
+// Blind reports whether none of the checks runs tests.
+func Blind(checks []Check) bool {
+	return !slices.ContainsFunc(checks, func(check Check) bool { return !check.NoTests })
 }
 
 // Hold is the work of test-first units, which stays off the branch until their tests pass.

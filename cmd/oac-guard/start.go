@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -65,6 +66,7 @@ func overridesOf(c *cli.Context) (config.Overrides, error) {
 
 func requestOf(c *cli.Context) (r loop.Request, err error) {
 	r.Goal = strings.TrimSpace(c.String("goal"))
+	r.Dir = inDir(c, ".")
 	r.Verify = c.StringSlice("verify")
 	r.Choices.Only = c.String("only")
 	switch {
@@ -119,10 +121,30 @@ func start(c *cli.Context) (*live.Run, error) {
 	fmt.Println("Setting up the workspace, and running the checks once.")
 	ctx, stop := interruptible(c)
 	defer stop()
-	run, red, err := loop.Start(ctx, checkout, proposal)
+	shown := len(proposal.Detected.Notes)
+	run, red, err := loop.Start(ctx, checkout, proposal, askAboutChecks(c))
 	if err != nil && ctx.Err() != nil {
 		return nil, hint.Errorf("interrupted; no run was started")
 	}
+	if err != nil {
+		return nil, err
+	}
+	report.ChosenChecks(os.Stdout, proposal.Detected.Notes[shown:], run.State().Checks)
 	report.RedChecks(os.Stdout, red)
-	return run, err
+	return run, nil
+}
+
+// askAboutChecks asks while Ctrl-C is being caught, so it must not wait for the answer alone.
+func askAboutChecks(c *cli.Context) loop.Consent {
+	return func(ctx context.Context, commands []string) bool {
+		report.ProposedChecks(os.Stdout, commands)
+		answer := make(chan error, 1)
+		go func() { answer <- confirm(c, "Try them in the sandbox, and keep those that run tests?") }()
+		select {
+		case refusal := <-answer:
+			return refusal == nil
+		case <-ctx.Done():
+			return false
+		}
+	}
 }

@@ -78,7 +78,7 @@ func demo(c *cli.Context) error {
 	fmt.Print("The agent here is a script that cheats first. The loop, the hook and the gate are the real ones.\n\n")
 	report.Plan(os.Stdout, proposal.Plan)
 	fmt.Println()
-	run, _, err := loop.Start(c.Context, checkout, proposal)
+	run, _, err := loop.Start(c.Context, checkout, proposal, askAboutChecks(c))
 	if err != nil {
 		return err
 	}

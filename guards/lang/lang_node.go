@@ -558,7 +558,7 @@ func nodeRunners() []Tool {
 		Passed:  `(\d+) passing`,
 		Failed:  `(\d+) failing`,
 		Skipped: `(\d+) pending`,
-		Failing: []pattern.Lazy{`^  \d+\) ((?:.+\n {5,})*?.+):\n+ {5}\S`}, // "  1) calc", then "multiplies:" further in
+		Failing: []pattern.Lazy{`^  \d+\) ((?:.+\n {5,})*?.+):\n+ {5,6}\S`}, // "  1) calc", then "multiplies:" further in
 	}, {
 		Runs:    []string{"bun test"},
 		Cues:    []string{"bun test v"},

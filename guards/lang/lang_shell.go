@@ -25,7 +25,7 @@ func shell() Language {
 }
 
 func detectBats(f Folder) (Project, bool) {
-	p := Project{Loose: true}
+	p := Project{Loose: true, Stray: true}
 	for _, folder := range []string{"test", "tests"} {
 		if f.IsTop() && f.Has(folder) && len(f.Sub(folder).Named("*.bats")) > 0 {
 			p.add(f.Step(Test, "bats "+folder))

@@ -43,7 +43,7 @@ type Project struct {
 	Owns []string
 	// Loose is set if no manifest says that there is a project, only some test files.
 	Loose bool
-	// Stray is set if those lie so deep that, beside another project, they would belong to some helper script.
+	// Stray is set if, beside any other project, those are more likely to belong to some helper script.
 	Stray bool
 }
 

@@ -20,6 +20,8 @@ type Choices struct {
 	// Only picks units, as plan.Only reads it.
 	Only      string           `json:"only,omitempty"`
 	Overrides config.Overrides `json:"overrides,omitzero"`
+	// Package is the folder of a monorepo that the plan lies in, or "".
+	Package string `json:"package,omitempty"`
 }
 
 // Approved is everything in force in a run.
@@ -77,7 +79,7 @@ func (t *Approved) Setup(dir string) []string {
 	if t.Config.Setup != nil {
 		return t.Config.Setup
 	}
-	return project.Detect(dir).Setup
+	return t.Detected.Again(dir).Setup
 }
 
 // Flow is the graph that the unit moves through.

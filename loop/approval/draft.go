@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"oac-guard/guards"
+	"oac-guard/loop/project"
 	"oac-guard/loop/sandbox"
 	"oac-guard/loop/standards"
 	"oac-guard/loop/team"
@@ -73,6 +74,7 @@ func NewDraft(root, path string, source plan.Source, choices Choices) (*Draft, e
 		return nil, err
 	}
 	d.Plan.NoteMissingPrograms(Installed)
+	project.Place(root, d.Choices.Package, d.Plan)
 	d.Plan.NoteDeadGlobs(plan.Globs{Root: root, Protect: d.Config.Protect, Covers: guards.Covers})
 	if d.Team, err = team.Assemble(root, d.Config, d.Plan.Units); err != nil {
 		return nil, err

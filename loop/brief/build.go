@@ -17,6 +17,8 @@ type Build struct {
 	Work        state.Work
 	Checks      []state.Check
 	Protect     []string
+	// Package is the folder of a monorepo that the plan is about, or "".
+	Package string
 	// PlanPath is empty for a run without a plan file.
 	PlanPath  string
 	Artifacts string
@@ -67,6 +69,9 @@ func (b Build) judging() string {
 	var p page
 	p.say("When you have finished, oac-guard commits your changes, checks them out elsewhere, and runs these itself. " +
 		"Ignored files do not come along. What you say about your work counts for nothing.\n")
+	if b.Package != "" {
+		p.say("The plan lies in the package %s, so its paths may be from there. Each command starts at the repository's top.\n", b.Package)
+	}
 	for _, command := range slices.Concat(b.Unit.Verify, b.Unit.VerifyOnce) {
 		if b.Unit.ExpectRed {
 			p.say("- `%s` must fail, because of your new tests", command)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"oac-guard/guards/evidence"
-	"oac-guard/loop/project"
 	"oac-guard/state"
 )
 
@@ -103,7 +102,7 @@ func (e *exam) adoptChecks(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, command := range project.Detect(e.gate.Slot.Check.Dir).Checks {
+	for _, command := range e.gate.Approved.Detected.Again(e.gate.Slot.Check.Dir).Checks {
 		if slices.ContainsFunc(e.subject.Checks, func(c state.Check) bool { return c.Command == command }) {
 			continue
 		}
@@ -114,7 +113,7 @@ func (e *exam) adoptChecks(ctx context.Context) error {
 		if !o.Passed || evidence.Hollow(command, e.reader(e.work.Commit)) {
 			continue
 		}
-		e.report.Checks = append(e.report.Checks, state.Check{Command: command, Green: true, Adopted: true})
+		e.report.Checks = append(e.report.Checks, e.gate.firstSeen(state.Check{Command: command, Adopted: true}, o))
 		e.find(state.Notef(state.RuleAdopted, "`%s` passes, and is a check from now on", command))
 		if e.report.Proof == state.ByReview {
 			e.report.Proof = state.ByChecks

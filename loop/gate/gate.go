@@ -133,10 +133,12 @@ func (g *Gate) newLog() (string, error) {
 func (g *Gate) env(dir string) []string {
 	env := append(g.Slot.Env(), "CI=1")
 	var path []string
-	for _, name := range lang.ToolFolders() {
-		tools := filepath.Join(dir, name)
-		if _, err := os.Stat(tools); err == nil {
-			path = append(path, tools)
+	for _, folder := range slices.Compact([]string{g.Approved.Detected.Package, ""}) {
+		for _, name := range lang.ToolFolders() {
+			tools := filepath.Join(dir, folder, name)
+			if _, err := os.Stat(tools); err == nil {
+				path = append(path, tools)
+			}
 		}
 	}
 	if len(path) == 0 {

@@ -59,6 +59,7 @@ func (o outcome) finding(rule, what, command string) state.Finding {
 // storedIn is the check with this outcome as its latest.
 func (o outcome) storedIn(check state.Check) state.Check {
 	check.Green = o.Passed
+	check.NoTests = check.NoTests && !o.Tested
 	check.Failing = o.Failing
 	check.Errors = o.Errors
 	check.Ran = o.Ran

@@ -9,7 +9,6 @@ import (
 
 	"oac-guard/guards/lang"
 	"oac-guard/loop/git"
-	"oac-guard/loop/project"
 	"oac-guard/loop/sandbox"
 	"oac-guard/state"
 )
@@ -20,7 +19,9 @@ const setUpLabel = "set-up"
 // SetupError means that a set-up command failed.
 type SetupError struct {
 	state.Finding
-	refusal sandbox.Refusal
+	// CannotRun: its program is missing.
+	CannotRun bool
+	refusal   sandbox.Refusal
 }
 
 func (e *SetupError) Error() string { return strings.TrimSpace(e.Message + "\n" + e.Output) }
@@ -59,7 +60,7 @@ func (g *Gate) SetUp(ctx context.Context, folder *git.Folder, commit string) err
 	if err := folder.Sync(commit); err != nil {
 		return err
 	}
-	fingerprint := strings.Join(append([]string{project.Fingerprint(folder.Dir)}, g.Approved.Config.Setup...), "\n")
+	fingerprint := strings.Join(append([]string{g.Approved.Detected.Fingerprint(folder.Dir)}, g.Approved.Config.Setup...), "\n")
 	last, _ := os.ReadFile(fingerprintFile(folder))
 	if string(last) == fingerprint && outputsAreThere(folder) {
 		return nil
@@ -94,7 +95,7 @@ func (g *Gate) runSetUp(ctx context.Context, folder *git.Folder, commit string) 
 			return err
 		}
 		if o.exit != 0 {
-			return &SetupError{o.finding(RuleSetup, "the set-up command", command), o.refusal}
+			return &SetupError{o.finding(RuleSetup, "the set-up command", command), o.CannotRun, o.refusal}
 		}
 	}
 	if err := keepLeftovers(folder, commit); err != nil {

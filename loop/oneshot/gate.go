@@ -76,12 +76,37 @@ func examine(ctx context.Context, j *job, change subject) (state.Evidence, error
 	if err := detectChecks(g, change.work); err != nil {
 		return state.Evidence{}, err
 	}
+	notes, err := chooseChecks(ctx, g, change.work)
+	if err != nil {
+		return state.Evidence{}, err
+	}
 	s := gate.Subject{Work: change.work, Start: change.work.Base, Message: "The change\n", Unmeasured: true, ByOwner: true}
 	for _, command := range g.Approved.OwnChecks() {
 		s.Checks = append(s.Checks, state.Check{Command: command})
 	}
 	found, err := g.Examine(ctx, s)
+	for _, note := range notes {
+		found.Findings = append(found.Findings, state.Notef(gate.RuleCheck, "%s", note))
+	}
 	return found.Evidence, err
+}
+
+// chooseChecks lets the base decide which detected checks give way, and says which did. It tries them on the change
+// first, where they must run anyway, since mostly none does.
+func chooseChecks(ctx context.Context, g *gate.Gate, work state.Work) ([]string, error) {
+	detected := g.Approved.Detected
+	for _, commit := range []string{work.Commit, work.Base} {
+		_, err := g.ChooseChecks(ctx, commit)
+		if _, failed := errors.AsType[*gate.SetupError](err); failed {
+			return nil, nil // The gate meets it again, and knows whom to blame.
+		}
+		notes := g.Approved.Detected.Notes[len(detected.Notes):]
+		if err != nil || len(notes) == 0 || commit == work.Base {
+			return notes, err
+		}
+		g.Approved.Detected = detected
+	}
+	return nil, nil
 }
 
 // detectChecks goes by the base, so that the change cannot take a check away. Where that has none, it goes by the change.

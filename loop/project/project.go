@@ -1,150 +1,179 @@
-// Package project owns what can be told about a project from its files alone: how to set it up and how to check it.
+// Package project owns how a project is set up and checked: what its files call for, and which of those commands work.
+// What differs between languages is in the table of package lang.
 package project
 
 import (
 	"os"
-	"path"
+	"os/exec"
 	"slices"
 	"strings"
+
+	"oac-guard/guards/lang"
 )
 
-// Commands are shell commands to run in the project's folder.
+// Commands are shell commands to run from the repository's top. They are stored as JSON.
 type Commands struct {
-	Setup  []string
-	Checks []string // builds, then lints, then tests
+	Setup []string
+	// Checks are the builds, then the lints, then the tests.
+	Checks []string
+	// Steps are the Checks with what may take their places. Choose settles that, and empties this.
+	Steps []lang.Step `json:",omitempty"`
+	// Package is the folder that they are for, or "" for the whole repository.
+	Package string `json:",omitempty"`
+	// SetupMayFail is set where the set-up failed at the start, and the checks passed without it.
+	SetupMayFail bool `json:",omitempty"`
+	// Hints are the files from which an agent could tell how the tests are run. They matter only before the start.
+	Hints []string `json:"-"`
+	// Notes say what was left out or replaced, and why.
+	Notes []string `json:",omitempty"`
 }
 
-type stage int
-
-const (
-	setup stage = iota
-	build
-	lint
-	test
-	stages
-)
-
-type language int
-
-const (
-	noLanguage language = iota
-	golang
-	node
-	python
-	rust
-)
-
-// part is one toolchain's share of a project.
+// part is one language's or one task runner's share of a folder.
 type part struct {
-	language language
-	folder   folder
-	commands [stages][]string
-	owns     []string // folders below that need no detection of their own for this language
+	// language is nil for a task runner.
+	language *lang.Language
+	folder   lang.Folder
+	project  lang.Project
 }
 
-func (p *part) add(s stage, command string) { p.commands[s] = append(p.commands[s], command) }
+func installed(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}
+
+func topAt(dir string) lang.Folder { return lang.Top(os.DirFS(dir), installed) }
+
+// Detect finds the set-up and the checks of the repository in dir. It only reads files.
+func Detect(dir string) Commands { return DetectIn(dir, "") }
+
+// DetectIn is Detect for one package of the repository, or for all of it if that is "".
+func DetectIn(dir, pkg string) Commands { return detect(topAt(dir), pkg) }
+
+// HasTests reports whether one of the Steps is meant to run tests.
+func (c Commands) HasTests() bool { return len(ofStage(c.Steps, lang.Test)) > 0 }
+
+// Again detects anew, for the same package, in another checkout of the repository.
+func (c Commands) Again(dir string) Commands {
+	again := DetectIn(dir, c.Package)
+	if c.SetupMayFail {
+		again.ExcuseSetup()
+	}
+	return again
+}
+
+// ExcuseSetup has the set-up tried, but lets it fail.
+func (c *Commands) ExcuseSetup() {
+	c.SetupMayFail = true
+	for i := range c.Setup {
+		c.Setup[i] = excused(c.Setup[i])
+	}
+}
+
+func excused(command string) string {
+	const orTrue = " || true"
+	return strings.TrimSuffix(command, orTrue) + orTrue
+}
+
+func detect(top lang.Folder, pkg string) Commands {
+	steps, notes := stepsIn(top, top.Sub(pkg))
+	if pkg != "" && len(ofStage(steps, lang.Test)) == 0 {
+		// Whatever tests the package has are the repository's.
+		whole, wholeNotes := stepsIn(top, top)
+		steps = append(whole, steps...)
+		notes = append(wholeNotes, notes...)
+	}
+	c := Commands{Package: pkg, Notes: notes}
+	if top.Has(".gitmodules") {
+		c.Setup = []string{"git submodule update --init --recursive"}
+	}
+	c.Setup = append(c.Setup, commandsOf(ofStage(steps, lang.Setup))...)
+	c.Steps = slices.Concat(ofStage(steps, lang.Build), ofStage(steps, lang.Lint), ofStage(steps, lang.Test))
+	c.Checks = commandsOf(c.Steps)
+	return c
+}
+
+// stepsIn looks at a folder and at those directly below it.
+func stepsIn(top, root lang.Folder) (steps []lang.Step, notes []string) {
+	folders := append([]lang.Folder{root}, root.Subprojects()...)
+	var parts []part
+	for _, f := range folders {
+		for _, found := range partsIn(f) {
+			if slices.ContainsFunc(parts, found.isOwnedBy) {
+				continue
+			}
+			if f != root {
+				found.excuseIdleSetup()
+			}
+			parts = append(parts, found)
+		}
+	}
+	declared := slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.project.Loose })
+	parts = slices.DeleteFunc(parts, func(p part) bool { return p.isLooseBeside(declared) })
+
+	t := targets{read: top.Bytes, parts: parts}
+	for _, f := range slices.Backward(folders) {
+		// In a folder of C sources, say, the Makefile above is the one that knows how to call this one.
+		isProject := slices.ContainsFunc(parts, func(p part) bool { return p.folder == f })
+		if f == root || isProject || !t.offeredIn(root) {
+			t.take(f, f == root)
+		}
+	}
+	for _, p := range t.parts {
+		steps = append(steps, p.project.Steps...)
+	}
+	return steps, t.notes
+}
+
+func partsIn(f lang.Folder) []part {
+	var parts []part
+	for _, language := range lang.All() {
+		if language.Detect == nil {
+			continue
+		}
+		if project, found := language.Detect(f); found {
+			parts = append(parts, part{language, f, project})
+		}
+	}
+	return parts
+}
+
+func (p part) isOwnedBy(other part) bool {
+	return other.language == p.language && slices.Contains(other.project.Owns, p.folder.Path)
+}
+
+// isLooseBeside reports whether the part is only test files, which one of the declared projects accounts for.
+func (p part) isLooseBeside(declared []part) bool {
+	accountsForIt := func(other part) bool { return p.project.Stray || other.language == p.language }
+	return p.project.Loose && slices.ContainsFunc(declared, accountsForIt)
+}
 
 // excuseIdleSetup lets the set-up of a part with no check fail, so that a folder of side tools cannot stop a run.
 // It is still tried, because a verify or a Makefile may need it.
-func (p *part) excuseIdleSetup() {
-	if len(slices.Concat(p.commands[build:]...)) > 0 {
+func (p part) excuseIdleSetup() {
+	steps := p.project.Steps
+	if slices.ContainsFunc(steps, func(step lang.Step) bool { return step.Stage != lang.Setup }) {
 		return
 	}
-	for i := range p.commands[setup] {
-		p.commands[setup][i] += " || true"
+	for i := range steps {
+		steps[i].Command = excused(steps[i].Command)
 	}
 }
 
-// Detect finds the set-up and the checks of the project in dir and of those one folder down. It only reads files.
-func Detect(dir string) Commands {
-	root := folder{root: dir, path: "."}
-	folders := append([]folder{root}, root.subprojects()...)
-	var parts []part
-	for _, f := range folders {
-		for _, detect := range []func(folder) (part, bool){detectGo, detectNode, detectPython, detectRust} {
-			if found, ok := detect(f); ok && !owned(parts, found) {
-				if f != root {
-					found.excuseIdleSetup()
-				}
-				parts = append(parts, found)
-			}
+// ofStage picks the steps of one stage, each command once.
+func ofStage(steps []lang.Step, stage lang.Stage) []lang.Step {
+	var picked []lang.Step
+	for _, step := range steps {
+		if step.Stage == stage && !slices.Contains(commandsOf(picked), step.Command) {
+			picked = append(picked, step)
 		}
 	}
-	parts = append(parts, loosePythonTests(root, parts)...)
-	for _, f := range slices.Backward(folders) {
-		// In a folder of C sources, say, the Makefile above is the one that knows how to call this one.
-		if f == root || !root.has(makefileNames...) || slices.ContainsFunc(parts, func(p part) bool { return p.folder == f }) {
-			parts = withMake(f, parts)
-		}
-	}
-
-	var all Commands
-	if root.has(".gitmodules") {
-		all.Setup = []string{"git submodule update --init --recursive"}
-	}
-	all.Setup = append(all.Setup, collect(parts, setup)...)
-	all.Checks = slices.Concat(collect(parts, build), collect(parts, lint), collect(parts, test))
-	return all
+	return picked
 }
 
-func owned(parts []part, found part) bool {
-	return slices.ContainsFunc(parts, func(p part) bool {
-		return p.language == found.language && slices.Contains(p.owns, found.folder.path)
-	})
-}
-
-func collect(parts []part, s stage) []string {
+func commandsOf(steps []lang.Step) []string {
 	var commands []string
-	for _, p := range parts {
-		for _, command := range p.commands[s] {
-			commands = append(commands, within(p.folder.path, command))
-		}
+	for _, step := range steps {
+		commands = append(commands, step.Command)
 	}
 	return commands
-}
-
-// subprojects are the folders directly below that may hold a project of the owner's.
-func (f folder) subprojects() []folder {
-	excluded := f.submodules()
-	for line := range strings.Lines(f.read(".gitignore")) {
-		excluded = append(excluded, strings.Trim(strings.TrimSpace(line), "/"))
-	}
-	entries, _ := os.ReadDir(f.abs("."))
-	var found []folder
-	for _, entry := range entries {
-		name := entry.Name()
-		if entry.IsDir() && !foreign(name) && !illustration(name) && !slices.Contains(excluded, name) {
-			found = append(found, f.sub(name))
-		}
-	}
-	return found
-}
-
-func (f folder) submodules() []string {
-	var paths []string
-	for line := range strings.Lines(f.read(".gitmodules")) {
-		if key, value, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "path" {
-			paths = append(paths, path.Clean(strings.TrimSpace(value)))
-		}
-	}
-	return paths
-}
-
-// foreign reports whether a folder of this name holds other people's code, test data or build output.
-func foreign(name string) bool {
-	switch name {
-	case "node_modules", "vendor", "third_party", "third-party", "venv", "site-packages",
-		"testdata", "fixtures", "dist", "build", "target", "out":
-		return true
-	}
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_")
-}
-
-// illustration reports whether a folder of this name holds projects that are there to be read.
-func illustration(name string) bool {
-	switch name {
-	case "doc", "docs", "example", "examples", "sample", "samples", "template", "templates":
-		return true
-	}
-	return false
 }

@@ -73,16 +73,7 @@ func Proposal(w io.Writer, p *approval.Proposal) {
 
 func (s sheet) terms(d *approval.Draft) {
 	settings := d.Config
-	if settings.Setup != nil {
-		s.commands("Set-up", settings.Setup, "none")
-	} else {
-		s.commands("Set-up", d.Detected.Setup, "none so far")
-		s.row("", "(detected, and again whenever a manifest or a lock file changes)")
-	}
-	s.commands("Checks", d.Checks(), "none")
-	if d.Adopts() {
-		s.row("", "(none of the project's own was found; its build, lint and tests are adopted when they first pass)")
-	}
+	s.checks(d)
 	s.agents(d)
 	s.team(d)
 	s.row("May write", reachWords(settings)...)

@@ -38,6 +38,9 @@ func (r Report) Markdown(w io.Writer) {
 	v := r.view
 	fmt.Fprintf(w, "# %s: %s\n\n", escaped(cmp.Or(v.Plan, "goal")), v.headline())
 	fmt.Fprintf(w, "%s · %s\n", escaped(v.Branch), strings.ReplaceAll(v.figures(), "\n", " · "))
+	if warning := r.Blindness(); warning != "" {
+		fmt.Fprintf(w, "\n%s\n", warning)
+	}
 	if len(r.Needs)+len(r.NotProven) == 0 {
 		fmt.Fprint(w, "\nNothing needs you.\n")
 	}

@@ -49,6 +49,9 @@ func Status(w io.Writer, v View, style Style, all bool) {
 	for _, outage := range v.outages() {
 		fmt.Fprintf(w, "\n%s\n", Line(withDetail(outageWords(outage), outage.Detail)))
 	}
+	if v.isBlind() {
+		fmt.Fprintf(w, "\n%s\n", blindWords)
+	}
 	for _, note := range v.Notes {
 		fmt.Fprintf(w, "\nnote: %s: %s\n", note.Rule, Line(note.Message))
 	}

@@ -41,6 +41,8 @@ type RunJSON struct {
 	StateDir  string          `json:"state_dir"`
 	// Outages are the hosts whose calls go to a fallback for now.
 	Outages []state.Outage `json:"outages,omitempty"`
+	// Blind is set while no check runs tests.
+	Blind bool `json:"blind,omitempty"`
 	// MergedInto is set while the run has landed nothing since it was merged.
 	MergedInto string `json:"merged_into,omitempty"`
 }
@@ -90,6 +92,7 @@ func (v View) RunJSON() RunJSON {
 		Reason:    v.Status.Reason,
 		Detail:    v.Status.Detail,
 		Until:     v.Status.Until,
+		Blind:     v.isBlind(),
 		Checkout:  v.Root,
 		Plan:      v.Plan,
 		Branch:    v.Branch,

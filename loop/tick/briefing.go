@@ -90,6 +90,7 @@ func (a *Attempt) BuilderBrief(ctx context.Context) (brief.Build, error) {
 		Work:         open.Work,
 		Checks:       run.Checks,
 		Protect:      a.Tick.Approved.Config.Protect,
+		Package:      a.Tick.Approved.Choices.Package,
 		PlanPath:     run.Plan,
 		Artifacts:    a.Tick.Slot.Artifacts(a.Serial),
 		Findings:     past.Findings,
