@@ -51,8 +51,9 @@ func TestRealToolsWorkInTheSandbox(t *testing.T) {
 		},
 		"python": {
 			locate: `python3 -c 'import ensurepip, sys; print(sys.executable)'`,
-			files:  map[string]string{"test_a.py": "import multiprocessing, tempfile, unittest\nclass T(unittest.TestCase):\n  def test(self): multiprocessing.Lock(); tempfile.mkdtemp()\n"},
-			works:  "python3 -m venv .venv && .venv/bin/pip --version && .venv/bin/python -m unittest", strays: "python3 -m venv ~/elsewhere/venv",
+			files: map[string]string{"test_a.py": "import multiprocessing, tempfile, unittest\nclass T(unittest.TestCase):\n" +
+				"  def test(self): multiprocessing.Lock(); tempfile.mkdtemp()\n"},
+			works: "python3 -m venv .venv && .venv/bin/pip --version && .venv/bin/python -m unittest", strays: "python3 -m venv ~/elsewhere/venv",
 		},
 		"cargo": {
 			locate: `sysroot=$(rustc --print sysroot) && echo "$sysroot/bin/cargo"`,
@@ -68,7 +69,8 @@ func TestRealToolsWorkInTheSandbox(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t)
-			env := append(slices.Clone(m.env), "PATH="+toolchain(t, c.locate)+":/usr/bin:/bin", "PACKAGE="+os.Getenv(packagesVariable)+"/husky", "LANG=C.UTF-8")
+			path := toolchain(t, c.locate) + ":/usr/bin:/bin"
+			env := append(slices.Clone(m.env), "PATH="+path, "PACKAGE="+os.Getenv(packagesVariable)+"/husky", "LANG=C.UTF-8")
 			for file, content := range c.files {
 				m.write(file, content)
 			}

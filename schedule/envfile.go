@@ -18,6 +18,9 @@ import (
 // ReadEnvFile gives the owner's variables for firings, as NAME=value. No error quotes the file, since errors are logged.
 func ReadEnvFile() (env []string, err error) {
 	lines, err := envFileLines()
+	if err != nil {
+		return nil, err
+	}
 	for i, line := range lines {
 		name, value, problem := parseAssignment(line)
 		if problem != "" {
@@ -27,7 +30,7 @@ func ReadEnvFile() (env []string, err error) {
 			env = append(env, name+"="+value)
 		}
 	}
-	return env, err
+	return env, nil
 }
 
 func envFileLines() ([]string, error) {
@@ -41,36 +44,48 @@ func envFileLines() ([]string, error) {
 		return nil, hint.Errorf("%s is for secrets, and other users can open it", home.EnvFile()).Then("run `chmod 600` on it")
 	}
 	data, err := os.ReadFile(home.EnvFile())
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, err
 	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return slices.Collect(strings.Lines(string(data))), err
 }
 
 // parseAssignment gives no name for a comment or an empty line.
 func parseAssignment(line string) (name, value, problem string) {
-	if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+	line = strings.TrimSpace(line)
+	if line == "" || line[0] == '#' {
 		return "", "", ""
 	}
 	name, value, assigns := strings.Cut(strings.TrimPrefix(line, "export "), "=")
-	if name = strings.TrimSpace(name); !assigns || !madeOf(name, "_") || strings.ContainsRune(line, 0) {
+	name = strings.TrimSpace(name)
+	if !assigns || !madeOf(name, "_") || strings.ContainsRune(line, 0) {
 		return "", "", "this is not an assignment"
 	}
-	quote := ""
-	if quoted := strings.TrimSpace(value); strings.IndexAny(quoted, `'"`) == 0 {
-		inside, rest, closed := strings.Cut(quoted[1:], quoted[:1])
-		if rest = strings.TrimSpace(rest); !closed || rest != "" && rest[0] != '#' {
-			return "", "", "the quotes do not enclose the whole value"
-		}
-		quote, value = quoted[:1], inside
-	} else {
-		value, _, _ = strings.Cut(strings.ReplaceAll(value, "\t#", " #"), " #")
-		value = strings.TrimSpace(value)
+	value, quote, isWhole := unquote(value)
+	if !isWhole {
+		return "", "", "the quotes do not enclose the whole value"
 	}
-	if quote != "'" && strings.ContainsAny(value, "$`") || quote == "" && strings.HasPrefix(value, "~") {
+	substitutes := quote != "'" && strings.ContainsAny(value, "$`")
+	namesHome := quote == "" && strings.HasPrefix(value, "~")
+	if substitutes || namesHome {
 		return "", "", "a shell would expand this value, and nothing here is expanded"
 	}
 	return name, value, ""
+}
+
+// unquote takes what follows the = of an assignment, and drops a comment after the value.
+func unquote(text string) (value, quote string, isWhole bool) {
+	trimmed := strings.TrimSpace(text)
+	if strings.IndexAny(trimmed, `'"`) != 0 {
+		value, _, _ = strings.Cut(strings.ReplaceAll(text, "\t#", " #"), " #")
+		return strings.TrimSpace(value), "", true
+	}
+	quote = trimmed[:1]
+	value, rest, closed := strings.Cut(trimmed[1:], quote)
+	rest = strings.TrimSpace(rest)
+	endsThere := rest == "" || rest[0] == '#'
+	return value, quote, closed && endsThere
 }
 
 // SaveEnv copies variables of this process into the env file, so that nobody has to type a secret. Other lines stay.
@@ -84,10 +99,11 @@ func SaveEnv(names []string) error {
 		if err != nil {
 			return err
 		}
-		lines = append(slices.DeleteFunc(lines, func(old string) bool {
+		lines = slices.DeleteFunc(lines, func(old string) bool {
 			oldName, _, _ := parseAssignment(old)
 			return oldName == name
-		}), line)
+		})
+		lines = append(lines, line)
 	}
 	var text strings.Builder
 	for _, line := range lines {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"oac-guard/guards"
 	"oac-guard/loop/agent"
 	"oac-guard/loop/approval"
 	"oac-guard/loop/brief"
@@ -18,6 +17,7 @@ import (
 	"oac-guard/state/hint"
 	"oac-guard/state/home"
 	"oac-guard/state/plan"
+	"oac-guard/state/secret"
 )
 
 const (
@@ -47,7 +47,7 @@ type Planner struct {
 // study does some work with an agent that sees the checkout as it is now.
 func (p Planner) study(work func(*job) error) (costUSD float64, err error) {
 	repo := ownersRepo(p.Checkout)
-	working, err := repo.WorkingOnHead(guards.IsSecretFile)
+	working, err := repo.WorkingOnHead(secret.IsFile)
 	if err != nil {
 		return 0, err
 	}
@@ -96,7 +96,7 @@ func (p Planner) write(ctx context.Context, j *job, b brief.Draft) (string, erro
 			return b.Last, nil
 		}
 	}
-	return "", hint.Errorf("none of %d drafts would do; the last: %s", tries, guards.Mask(b.Refusal)).
+	return "", hint.Errorf("none of %d drafts would do; the last: %s", tries, b.Refusal).
 		Then("say more in the request, or answer questions with -i")
 }
 

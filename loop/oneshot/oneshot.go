@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"oac-guard/guards"
 	"oac-guard/hooks"
 	"oac-guard/loop/agent"
 	"oac-guard/loop/approval"
@@ -22,6 +21,7 @@ import (
 	"oac-guard/state"
 	"oac-guard/state/hint"
 	"oac-guard/state/home"
+	"oac-guard/state/secret"
 )
 
 // FolderPrefix starts the name of a job's folder among those of the runs.
@@ -131,7 +131,7 @@ func firstFailure(replies []panel.Reply) error {
 			return reply.Err
 		}
 		if fault := reply.Result.Fault; fault != nil {
-			return hint.Errorf("the host failed (%s): %s", fault.Kind, guards.Mask(fault.Detail)).Then("see to that, and try again")
+			return hint.Errorf("the host failed (%s): %s", fault.Kind, secret.MaskShapes(fault.Detail)).Then("see to that, and try again")
 		}
 	}
 	return nil

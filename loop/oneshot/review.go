@@ -24,6 +24,7 @@ import (
 	"oac-guard/state/home"
 	"oac-guard/state/host"
 	"oac-guard/state/plan"
+	"oac-guard/state/secret"
 )
 
 // ReviewRequest is what `oac-guard review` is to judge, and how.
@@ -222,6 +223,7 @@ func askReviewers(
 				noAnswer = err
 				continue
 			}
+			secret.MaskFields(&answer) // There is no journal to do it.
 			answers = append(answers, answer)
 		}
 	}

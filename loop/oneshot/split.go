@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/json"
 
-	"oac-guard/guards"
 	"oac-guard/loop/brief"
 	"oac-guard/state/hint"
 	"oac-guard/state/plan"
+	"oac-guard/state/secret"
 )
 
 const splitSchema = `{"type": "object", "required": ["units"], "properties": {"units": {"type": "array", "minItems": 1, "items": {
@@ -38,7 +38,7 @@ func (p Planner) Split(ctx context.Context, source plan.Source) (split *plan.Spl
 				b.Refusal = result.Error
 			}
 		}
-		return hint.Errorf("none of %d divisions would do; the last: %s", tries, guards.Mask(b.Refusal)).
+		return hint.Errorf("none of %d divisions would do; the last: %s", tries, secret.MaskShapes(b.Refusal)).
 			Then("number the plan's steps, as in \"## Step 1: …\", or run it as it is")
 	})
 	return split, costUSD, err

@@ -88,6 +88,8 @@ func (r *Runner) Build(ctx context.Context, b Build) (agent.Result, hooks.Activi
 
 // prepare readies a call, and keeps its brief beside its output. All but builders read the check folder.
 func (r *Runner) prepare(call state.Call, attempt int, brief string) (agent.Call, error) {
+	// A brief quotes files too, which have passed through neither a keeper nor the journal.
+	brief = r.Slot.Secrets().Mask(brief)
 	purpose, name := purposeOf(call)
 	role := r.Approved.Team.Role(name)
 	settings := r.Approved.Config

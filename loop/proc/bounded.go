@@ -1,9 +1,6 @@
 package proc
 
-import (
-	"cmp"
-	"os"
-)
+import "os"
 
 // A file of output keeps its first keptHead bytes, and between one and two times keptTail of its last.
 const (
@@ -26,11 +23,18 @@ type boundedFile struct {
 func (b *boundedFile) Write(chunk []byte) (int, error) {
 	written, err := b.file.WriteAt(chunk, b.size)
 	b.size += int64(written)
+	b.note(err)
 	if b.size > b.head+int64(len(CutMark))+2*b.tail {
-		err = cmp.Or(err, b.dropMiddle())
+		b.note(b.dropMiddle())
 	}
-	b.err = cmp.Or(b.err, err)
 	return len(chunk), nil
+}
+
+// note keeps the first error.
+func (b *boundedFile) note(err error) {
+	if b.err == nil {
+		b.err = err
+	}
 }
 
 func (b *boundedFile) dropMiddle() error {

@@ -15,8 +15,9 @@ import (
 func TestLongOutputKeepsItsHeadAndTail(t *testing.T) {
 	t.Parallel()
 	result, stdout := run(t, shell(t, "echo first; head -c 40000000 /dev/zero; echo last"))
-	if !result.OK() || len(stdout) > keptHead+len(CutMark)+2*keptTail || strings.Count(stdout, CutMark) != 1 ||
-		!strings.HasPrefix(stdout, "first\n") || !strings.HasSuffix(stdout, "last\n") {
+	wasCut := len(stdout) <= keptHead+len(CutMark)+2*keptTail && strings.Count(stdout, CutMark) == 1
+	hasBothEnds := strings.HasPrefix(stdout, "first\n") && strings.HasSuffix(stdout, "last\n")
+	if !result.OK() || !wasCut || !hasBothEnds {
 		t.Errorf("got %+v and %d bytes", result, len(stdout))
 	}
 }

@@ -10,7 +10,10 @@ import (
 // Holds reports whether a path is the folder or lies below it. Both are clean and absolute.
 func Holds(folder, path string) bool {
 	rest, found := strings.CutPrefix(path, strings.TrimSuffix(folder, "/"))
-	return found && folder != "" && (rest == "" || rest[0] == '/')
+	if !found || folder == "" {
+		return false
+	}
+	return rest == "" || rest[0] == '/'
 }
 
 // AnyHolds reports whether one of the folders holds the path.

@@ -61,6 +61,13 @@ func run(t *testing.T, spec Spec) (Result, string) {
 	return result, read(spec.Stdout)
 }
 
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func read(path string) string {
 	content, _ := os.ReadFile(path)
 	return string(content)
@@ -123,11 +130,16 @@ func TestStreamsAndStatus(t *testing.T) {
 	t.Parallel()
 	spec := shell(t, `cat; printf '%s %s' "$1" "$WORD"; echo "$TMPDIR" >&2; exit 7`)
 	spec.Argv = append(spec.Argv, "sh", "caf\xe9")
-	spec.Stdin, spec.Env = []byte("brief "), append(os.Environ(), "WORD=old", "WORD=new")
-	spec.Stderr, spec.Temp = spec.Stdout+".err", filepath.Join(t.TempDir(), "private")
+	spec.Stdin = []byte("brief ")
+	spec.Env = append(os.Environ(), "WORD=old", "WORD=new")
+	spec.Stderr = spec.Stdout + ".err"
+	spec.Temp = filepath.Join(t.TempDir(), "private")
 	result, stdout := run(t, spec)
-	if result.Exit != 7 || result.Ending != Exited || result.OK() || stdout != "brief caf\xe9 new" || read(spec.Stderr) != spec.Temp+"\n" {
-		t.Errorf("got %+v, %q, %q", result, stdout, read(spec.Stderr))
+	if result.Exit != 7 || result.Ending != Exited || result.OK() {
+		t.Errorf("got %+v", result)
+	}
+	if stdout != "brief caf\xe9 new" || read(spec.Stderr) != spec.Temp+"\n" {
+		t.Errorf("got %q, %q", stdout, read(spec.Stderr))
 	}
 }
 
@@ -177,20 +189,22 @@ func TestCancellingInterruptsFirst(t *testing.T) {
 		awaitKeeper(t, spec.Dir)
 	}()
 	result, err := Run(ctx, spec)
-	if err != nil || result.Ending != Cancelled || read(spec.Stdout) != "cost\n" || living(t, spec.Dir) != 0 {
-		t.Errorf("got %+v, %v, %q", result, err, read(spec.Stdout))
+	must(t, err)
+	if result.Ending != Cancelled || read(spec.Stdout) != "cost\n" || living(t, spec.Dir) != 0 {
+		t.Errorf("got %+v, %q", result, read(spec.Stdout))
 	}
 }
 
 func TestEndings(t *testing.T) {
 	t.Parallel()
 	const bound = time.Second
+	const forks = `trap '' INT TERM; while :; do sleep 300 & echo $! >> pids; sleep 0.05; done`
 	for name, c := range map[string]struct {
 		script                string
 		timeout, idle, linger time.Duration
 		want                  Ending
 	}{
-		"ignores signals and forks": {script: `trap '' INT TERM; while :; do sleep 300 & echo $! >> pids; sleep 0.05; done`, timeout: bound, want: TimedOut},
+		"ignores signals and forks": {script: forks, timeout: bound, want: TimedOut},
 		"stopped":                   {script: `kill -STOP $$`, timeout: bound, want: TimedOut},
 		"silent":                    {script: `echo hello; sleep 300`, idle: bound, want: Silent},
 		"talks for ever":            {script: `while echo busy >&2; do sleep 0.02; done`, timeout: 3 * bound, idle: 2 * bound, want: TimedOut},
@@ -201,7 +215,9 @@ func TestEndings(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			spec := shell(t, "echo $$ > pids; "+c.script)
-			spec.Idle, spec.Linger, spec.AnswerKeys = c.idle, c.linger, []string{"done"}
+			spec.Idle = c.idle
+			spec.Linger = c.linger
+			spec.AnswerKeys = []string{"done"}
 			if c.timeout > 0 {
 				spec.Timeout = c.timeout
 			}
@@ -216,7 +232,8 @@ func startTick(t *testing.T) (tick *exec.Cmd, dir string, keeper int) {
 	need(t, "setsid")
 	dir = t.TempDir()
 	tick = exec.Command(os.Args[0], dir, brood+"wait")
-	tick.Env, tick.Stderr = append(os.Environ(), roleVariable+"=tick"), os.Stderr
+	tick.Env = append(os.Environ(), roleVariable+"=tick")
+	tick.Stderr = os.Stderr
 	if err := tick.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -232,9 +249,8 @@ func TestTheSlotIsFreeOnlyOnceAKilledTicksChildrenAreGone(t *testing.T) {
 	t.Parallel()
 	tick, dir, _ := startTick(t)
 	lock := flock.New(filepath.Join(dir, "lock"))
-	if err := errors.Join(tick.Process.Kill(), lock.Lock()); err != nil {
-		t.Fatal(err)
-	}
+	must(t, tick.Process.Kill())
+	must(t, lock.Lock())
 	if alive := living(t, dir); alive != 0 {
 		t.Errorf("%d processes live", alive)
 	}
@@ -243,9 +259,8 @@ func TestTheSlotIsFreeOnlyOnceAKilledTicksChildrenAreGone(t *testing.T) {
 func TestATickSweepsUpAfterItsKilledKeeper(t *testing.T) {
 	t.Parallel()
 	tick, dir, keeper := startTick(t)
-	if err := errors.Join(syscall.Kill(keeper, syscall.SIGKILL), tick.Wait()); err != nil {
-		t.Fatal(err)
-	}
+	must(t, syscall.Kill(keeper, syscall.SIGKILL))
+	must(t, tick.Wait())
 	if alive := living(t, dir); alive != 0 {
 		t.Errorf("%d processes live", alive)
 	}
@@ -257,14 +272,15 @@ func TestSweepEndsOnlyItsOwnSlot(t *testing.T) {
 	tick, dir, keeper := startTick(t)
 	// Both are stopped first, so that neither can tidy up after the other.
 	for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL} {
-		if err := errors.Join(tick.Process.Signal(signal), syscall.Kill(keeper, signal)); err != nil {
-			t.Fatal(err)
-		}
+		must(t, tick.Process.Signal(signal))
+		must(t, syscall.Kill(keeper, signal))
 	}
-	if Sweep(Owner{Run: dir, Slot: 1}); living(t, dir) != 6 {
+	Sweep(Owner{Run: dir, Slot: 1})
+	if living(t, dir) != 6 {
 		t.Fatal("another slot's sweep ended processes")
 	}
-	if Sweep(Owner{Run: dir}); living(t, dir) != 0 || living(t, otherRun) != 6 {
+	Sweep(Owner{Run: dir})
+	if living(t, dir) != 0 || living(t, otherRun) != 6 {
 		t.Errorf("%d of the slot's processes live, and %d of 6 of another run's", living(t, dir), living(t, otherRun))
 	}
 }
@@ -273,13 +289,13 @@ func TestAReusedPidIsNotSignalled(t *testing.T) {
 	t.Parallel()
 	stranger := exec.Command("cat")
 	stdin, err := stranger.StdinPipe()
-	if err = errors.Join(err, stranger.Start()); err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
+	must(t, stranger.Start())
 	earlier, _ := describe(stranger.Process.Pid)
 	earlier.started--
 	reached := earlier.signal(syscall.SIGKILL)
-	if err := errors.Join(stdin.Close(), stranger.Wait()); err != nil || reached {
+	must(t, stdin.Close())
+	if err := stranger.Wait(); err != nil || reached {
 		t.Errorf("the stranger was signalled: %v", err)
 	}
 }

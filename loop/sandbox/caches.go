@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"oac-guard/loop/proc"
+	"oac-guard/state/home"
 )
 
 // mostLent bounds the time and the disk space that one loan takes.
@@ -33,7 +34,8 @@ func (h *ownHome) fillCaches(caches *os.Root) error {
 			lend(caches, folder, known.loans)
 		}
 	}
-	return os.WriteFile(stampOf(h.caches), []byte(h.run), 0o600)
+	// Replacing the file also dates its folder, by which `clean` goes.
+	return home.Replace(stampOf(h.caches), []byte(h.run))
 }
 
 // uses reports whether the checkout has the folder's marker anywhere.

@@ -142,7 +142,8 @@ func (b *Box) Missed(output []byte, side Side) string {
 		named := lastPathIn(line)
 		path := strings.TrimPrefix(strings.TrimPrefix(named, own.dir+"/"), own.caches+"/")
 		n := o.top().child(path)
-		if path != named && o.inCache(n) && !exists(named) && exists(n.owners) {
+		onlyOwnerHasIt := !exists(named) && exists(n.owners)
+		if path != named && o.inCache(n) && onlyOwnerHasIt {
 			return o.shorten(n.owners)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"oac-guard/hooks"
 	"oac-guard/loop/git"
 	"oac-guard/loop/oneshot"
+	"oac-guard/loop/sandbox"
 	"oac-guard/loop/slot"
 	"oac-guard/schedule"
 	"oac-guard/state/home"
@@ -37,6 +38,8 @@ func Survey(ages Ages, now time.Time) []Litter {
 	}
 	all = append(all, runsEndedBefore(now.Add(-ages.Runs))...)
 	all = append(all, entriesOlderThan(now.Add(-ages.Docs), "docs", filepath.Join(home.Cache(), "docs"), "")...)
+	// A run that began in the last day may still be using its caches.
+	all = append(all, entriesOlderThan(now.Add(-max(ages.Runs, 24*time.Hour)), "cache", sandbox.CachesDir(), "")...)
 	// A review that was killed leaves its checkout behind, which holds no work.
 	reviewAge := max(ages.Sessions, 24*time.Hour)
 	return append(all, entriesOlderThan(now.Add(-reviewAge), "review", slot.RunDir(""), oneshot.FolderPrefix)...)

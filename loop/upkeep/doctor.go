@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"oac-guard/guards"
 	"oac-guard/loop/live"
 	"oac-guard/loop/proc"
 	"oac-guard/loop/sandbox"
@@ -19,6 +18,7 @@ import (
 	"oac-guard/state/config"
 	"oac-guard/state/hint"
 	"oac-guard/state/host"
+	"oac-guard/state/secret"
 )
 
 // Health is how one of the doctor's checks came out.
@@ -58,7 +58,7 @@ func (d *doctor) judge(check string, err error, fine string) bool {
 		return true
 	}
 	hinted, _ := errors.AsType[*hint.Error](err)
-	d.say(check, Failure, guards.Mask(err.Error()), cmp.Or(hinted, &hint.Error{}).Next)
+	d.say(check, Failure, secret.MaskShapes(err.Error()), cmp.Or(hinted, &hint.Error{}).Next)
 	return false
 }
 
