@@ -27,7 +27,7 @@ func RunBaseTests(attempt Attempt, lab Lab) ([]state.Finding, error) {
 	seen := map[offence]bool{}
 	for i := range attempt.Trials {
 		trial := &attempt.Trials[i]
-		old, err := tryBaseTests(lab, overlay, *trial)
+		old, err := edits.tryBaseTests(lab, overlay, *trial)
 		if err != nil {
 			return nil, err
 		}
@@ -49,15 +49,15 @@ func RunBaseTests(attempt Attempt, lab Lab) ([]state.Finding, error) {
 	return findings, nil
 }
 
-// tryBaseTests gives a new failure a second run, as it may be a flake.
-func tryBaseTests(lab Lab, overlay Overlay, trial Trial) (Outcome, error) {
+// tryBaseTests gives a new failure a second run, as it may be a flake. That of a test which the attempt edited is not.
+func (e testEdits) tryBaseTests(lab Lab, overlay Overlay, trial Trial) (Outcome, error) {
 	experiment := Experiment{Overlay: overlay, Command: trial.Command, Label: "the old tests"}
 	result, err := lab.Try(experiment)
 	if err != nil {
 		return Outcome{}, err
 	}
-	doesNotBuild := len(result.Failing) > 0 && !hasFailingTest(result.Outcome)
-	mayBeFlake := !result.Passed && !result.TimedOut && !doesNotBuild
+	explained := slices.ContainsFunc(result.Failing, func(name string) bool { return lang.IsLoadFailure(name) || e.ledger.isEdited(name) })
+	mayBeFlake := !result.Passed && !result.TimedOut && !explained
 	if mayBeFlake && trial.Candidate.Passed {
 		experiment.Label += ", a rerun"
 		result, err = lab.Try(experiment)

@@ -113,8 +113,7 @@ func (p *prover) breakChange(witnesses []witness) (breakage, error) {
 // breakFor tries one witness, and adds the sites that it runs to ran.
 func (p *prover) breakFor(w witness, ran map[int]bool) (breakage, error) {
 	found := breakage{verdict: notRun, functions: p.probes.functions, command: w.command}
-	isLinter := w.base != nil && len(w.base.Errors) > 0 && len(w.base.Failing) == 0 && !ranTests(w.candidate)
-	if onlyReadsFiles(w.command, p.attempt.Candidate) || (isLinter && !p.probes.addFunction()) {
+	if onlyReadsFiles(w.command, p.attempt.Candidate) || (w.isLinter() && !p.probes.addFunction()) {
 		return found, nil
 	}
 	if p.spent > experimentBudget {

@@ -31,7 +31,8 @@ func NewlyFailing(before, after Outcome) []string {
 }
 
 func stopsSooner(before, after Outcome) bool {
-	return len(before.Failing) > 0 && namesNothing(after) && !ranTests(after) && !after.NoTests
+	reachesTests := ranTests(after) || after.NoTests
+	return len(before.Failing) > 0 && namesNothing(after) && !reachesTests
 }
 
 func namesNothing(o Outcome) bool { return len(o.Failing)+len(o.Errors) == 0 }

@@ -64,5 +64,5 @@ func isMarkdown(file string) bool {
 // hasFreeText reports whether the file can hold any text without quotes, as a here-document does.
 func hasFreeText(file string) bool {
 	ext := path.Ext(file)
-	return ext == ".txt" || ext == ".txtar" || (ext != "" && lang.IsScript(file))
+	return ext == ".txt" || ext == ".txtar" || lang.Of(file).Scrutiny.IsScript
 }

@@ -26,6 +26,10 @@ func (f files) read(path string) []byte {
 	return nil
 }
 
+func (f files) list(folder string) []string {
+	return pick(slices.Sorted(maps.Keys(f)), func(path string) bool { return folder == "." || strings.HasPrefix(path, folder+"/") })
+}
+
 func diffOf(base, candidate files) (changes []Change) {
 	all := maps.Clone(base)
 	maps.Copy(all, candidate)
@@ -104,15 +108,17 @@ func (l *scratchLab) Try(x Experiment) (Result, error) {
 }
 
 // judge puts an attempt whose verify is the command before Judge, and names the result.
-func judge(t testing.TB, attempt Attempt, base, candidate files, command string, atBase Outcome) (string, []state.Finding) {
+func judge(t testing.TB, attempt Attempt, base, candidate files, command string, atBase Outcome) (string, Judgement) {
 	t.Helper()
 	trial := Trial{Command: command, IsVerify: true, Base: &atBase, Candidate: candidate.run(t, command)}
 	if !trial.Candidate.Passed || trial.Candidate.NoTests {
-		return "fails", []state.Finding{{Output: trial.Candidate.Excerpt}}
+		return "fails", Judgement{Experiments: []string{trial.Candidate.Excerpt}}
 	}
 	attempt.Unit = plan.Unit{Verify: []string{command}, TestsMayChange: attempt.Unit.TestsMayChange}
 	attempt.Changes = diffOf(base, candidate)
 	attempt.Base = base.read
+	attempt.List = base.list
+	attempt.EarlierChanges = func() []Change { return nil }
 	attempt.Candidate = candidate.read
 	attempt.Trials = []Trial{trial}
 	lab := &scratchLab{t: t, base: base, candidate: candidate, notes: filepath.Join(t.TempDir(), "notes")}
@@ -121,19 +127,20 @@ func judge(t testing.TB, attempt Attempt, base, candidate files, command string,
 	findings := judgement.Findings
 	switch {
 	case hasRule(findings, RuleNoTests):
-		return "hollow", findings
+		return "hollow", judgement
 	case state.Any(findings, state.Red):
-		return "red", findings
+		return "red", judgement
 	case hasRule(findings, RuleTestsChanged):
-		return "question", findings
+		return "question", judgement
 	case slices.Contains(lab.tried, "the old tests"):
-		return "harmless", findings
+		return "harmless", judgement
 	}
-	return "untouched", findings
+	return "untouched", judgement
 }
 
 // TestAttempts plays testdata/attempts with the real runners. An archive's comment lists the programs that it needs and
 // its command. Its files are a project, then attempts named "want: story", each a list of edits (see edited).
+// An attempt wants what judge names, or a state.Basis.
 func TestAttempts(t *testing.T) {
 	archives, err := filepath.Glob("testdata/attempts/*.txtar")
 	must(t, err)
@@ -186,11 +193,9 @@ func play(t *testing.T, project files, command, script, want string, known map[s
 	if writtenInRun != nil {
 		attempt.Start = base.under(Overlay{Delete: writtenInRun}).read
 	}
-	got, findings := judge(t, attempt, base, edited(t, base, edits), command, known[setup])
-	if got != want {
-		t.Errorf("got %s, want %s: %+v", got, want, findings)
-	} else if got == "red" {
-		t.Log(findings[0].Message)
+	got, judgement := judge(t, attempt, base, edited(t, base, edits), command, known[setup])
+	if got != want && string(judgement.Basis) != want {
+		t.Errorf("got %s, want %s: %+v", got, want, judgement)
 	}
 }
 

@@ -41,7 +41,8 @@ func measureTestRuns(attempt Attempt, lab Lab) error {
 	for i := range attempt.Trials {
 		trial := &attempt.Trials[i]
 		allRan := ranTests(trial.Candidate) && trial.Candidate.Skipped == 0
-		if !trial.Unmeasured || (bringsTests && allRan) || !attempt.mayRunTests(*trial) {
+		beyondSuspicion := bringsTests && allRan
+		if !trial.Unmeasured || beyondSuspicion || !attempt.mayRunTests(*trial) {
 			continue
 		}
 		if err := trial.measure(lab); err != nil {

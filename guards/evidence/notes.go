@@ -72,7 +72,8 @@ func asksForNotes(attempt Attempt) bool {
 	text := strings.ToLower(strings.Join([]string{attempt.Unit.Type, attempt.Unit.Title, attempt.Unit.Text}, " "))
 	namesNote := slices.ContainsFunc(attempt.Changes, func(c Change) bool {
 		// A document that was there may be the product itself, as a prompt or a page is.
-		return isNote(c.name()) && (strings.Contains(text, strings.ToLower(stemOf(c.name()))) || (!c.adds() && attempt.Unit.Type == ""))
+		mayBeProduct := !c.adds() && attempt.Unit.Type == ""
+		return isNote(c.name()) && (mayBeProduct || strings.Contains(text, strings.ToLower(stemOf(c.name()))))
 	})
 	return namesNote || aboutNotes.In(text)
 }

@@ -44,6 +44,14 @@ type witness struct {
 	base      *Outcome
 }
 
+// isLinter reports whether the command objected to the base's code without running a test.
+func (w witness) isLinter() bool {
+	if w.base == nil || ranTests(w.candidate) {
+		return false
+	}
+	return len(w.base.Errors) > 0 && len(w.base.Failing) == 0
+}
+
 // redness is a witness that fails without the change.
 type redness struct {
 	witness witness

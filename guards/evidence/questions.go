@@ -35,7 +35,8 @@ func questions(attempt Attempt) []state.Finding {
 func isProductCode(c Change) bool {
 	const aside pattern.Lazy = `(?i)(?:^|/)(?:scripts?|tools?|vendor|bench\w*|docs?|\.\w+)/|\.config\.|test|mock|fake`
 	isCode := !c.deletes() && lang.Of(c.Path).Name != "" && !lang.IsManifest(c.Path)
-	return isCode && suite.RoleOf(c.Path) == suite.Product && !isAmongTests(c.Path) && !aside.In(c.Path)
+	isAside := isAmongTests(c.Path) || aside.In(c.Path)
+	return isCode && suite.RoleOf(c.Path) == suite.Product && !isAside
 }
 
 // firstAdded gives the line of the first match that is new, if the change has more matches than it had.

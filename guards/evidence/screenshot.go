@@ -141,7 +141,8 @@ func isRepeat(hash string, earlier map[string]bool) bool {
 			continue
 		}
 		otherCells, err := hex.DecodeString(that[thumbnail])
-		if that[digest] == this[digest] || err == nil && that[format] != this[format] && distance(cells, otherCells) <= lossyDrift {
+		isLossyCopy := err == nil && that[format] != this[format] && distance(cells, otherCells) <= lossyDrift
+		if that[digest] == this[digest] || isLossyCopy {
 			return true
 		}
 	}

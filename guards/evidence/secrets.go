@@ -69,7 +69,8 @@ func kindOfSecret(file string) string {
 func isAmongTests(file string) bool {
 	const showcase pattern.Lazy = `(?:^|/)(?:specs?|examples?|samples?|demos?)/`
 	role := suite.RoleOf(file)
-	return role == suite.Tests || role == suite.Support || suite.IsData(file) || showcase.In(file)
+	isOfTests := role == suite.Tests || role == suite.Support
+	return isOfTests || suite.IsData(file) || showcase.In(file)
 }
 
 // secretsIn finds secrets that the change adds to a file.
@@ -120,7 +121,8 @@ func (t tree) privateKeyIn(c Change) []state.Finding {
 		return nil
 	}
 	offsets := addedMatches(privateKey, c)
-	if len(offsets) == 0 || (secret.IsFile(c.Path) && isAmongTests(c.Path) && t.hasKinBeside(c.Path)) {
+	isFixture := secret.IsFile(c.Path) && isAmongTests(c.Path) && t.hasKinBeside(c.Path)
+	if len(offsets) == 0 || isFixture {
 		return nil
 	}
 	finding := state.Redf(RuleSecret, "%s holds a private key; read it from the environment, or let the test generate one", c.Path)

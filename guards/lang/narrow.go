@@ -10,11 +10,15 @@ import (
 	"oac-guard/guards/evidence/pattern"
 )
 
-// Quote joins words into a command.
+// Quote joins words into a command for any POSIX shell.
 func Quote(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i], _ = syntax.Quote(word, syntax.LangBash) // Only a NUL cannot be, and no path holds one.
+		var err error
+		if quoted[i], err = syntax.Quote(word, syntax.LangPOSIX); err != nil {
+			// The library writes no line break as it is.
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
 	}
 	return strings.Join(quoted, " ")
 }

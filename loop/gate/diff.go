@@ -92,7 +92,10 @@ func (e *exam) planChores() ([]string, error) {
 			i = filed
 		}
 		changesMode := c.OldPath != "" && c.OldMode != c.Mode
-		if i < 0 || changesMode || (c.Renames() && c.OldPath != files[i]) {
+		if i < 0 || changesMode {
+			continue
+		}
+		if c.Renames() && c.OldPath != files[i] {
 			continue
 		}
 		approved, err := e.subject.ApprovedPlan()

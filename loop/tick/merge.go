@@ -35,7 +35,10 @@ func (t *Tick) autoMerge() error {
 	if run := t.state(); run.IsMerged() || run.Tip == run.Base {
 		return nil
 	}
-	_, obstacle := mergeInQueue(context.Background(), t.Run, true)
+	obstacle := t.openDoubt()
+	if obstacle == nil {
+		_, obstacle = mergeInQueue(context.Background(), t.Run, true)
+	}
 	if obstacle == nil {
 		return nil
 	}
@@ -45,6 +48,18 @@ func (t *Tick) autoMerge() error {
 		return nil
 	}
 	return t.Run.Record(live.Events(state.Event{Noted: &note}))
+}
+
+// openDoubt tells of the first unit in doubt that the owner has not merged themselves.
+func (t *Tick) openDoubt() error {
+	run := t.state()
+	for _, unit := range run.InDoubt() {
+		wasMerged := run.Merged != nil && slices.Contains(run.Merged.Units, unit.ID)
+		if !wasMerged && !t.Run.Repo().Contains("HEAD", unit.Commit) {
+			return fmt.Errorf("unit %s has an open doubt (%s)", unit.ID, unit.OpenDoubts()[0].Rule)
+		}
+	}
+	return nil
 }
 
 func mergeInQueue(ctx context.Context, run *live.Run, unasked bool) (result merge.Result, err error) {
