@@ -42,11 +42,16 @@ const plist = `<?xml version="1.0" encoding="UTF-8"?>
 </plist>
 `
 
-func renderLaunchd(e Entry, c Calendar) ([]File, error) {
-	var arguments, intervals strings.Builder
-	for _, word := range e.Command {
-		fmt.Fprintf(&arguments, "    <string>%s</string>\n", html.EscapeString(word))
+func plistArguments(command []string) string {
+	var lines strings.Builder
+	for _, word := range command {
+		fmt.Fprintf(&lines, "    <string>%s</string>\n", html.EscapeString(word))
 	}
+	return lines.String()
+}
+
+func renderLaunchd(e Entry, c Calendar) ([]File, error) {
+	var intervals strings.Builder
 	keys := c.intervals()
 	if len(keys) > maxIntervals {
 		// Fire on every date instead: on the wrong ones, the firing finds itself Replayed.
@@ -58,7 +63,7 @@ func renderLaunchd(e Entry, c Calendar) ([]File, error) {
 	for _, interval := range keys {
 		fmt.Fprintf(&intervals, "    <dict>%s</dict>\n", interval)
 	}
-	return []File{{plistPath(e.ID), fmt.Sprintf(plist, namePrefix+e.ID, &arguments, &intervals)}}, nil
+	return []File{{plistPath(e.ID), fmt.Sprintf(plist, namePrefix+e.ID, plistArguments(e.Command), &intervals)}}, nil
 }
 
 // intervals are the contents of StartCalendarInterval's dictionaries, in which a missing key matches anything.

@@ -3,7 +3,9 @@
 package schedule
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 	"unicode"
@@ -34,6 +36,7 @@ type Scheduler struct {
 	probe   func() (caveat string, err error)
 	prepare func() (note string) // tries to lift the caveat; may be nil
 	render  func(Entry, Calendar) ([]File, error)
+	try     func(context.Context, Entry, io.Writer) error // nil where a bare environment is as good
 	install func(id string, files []File) error
 	show    func(id string) ([]File, error)
 	remove  func(id string) error
@@ -42,7 +45,7 @@ type Scheduler struct {
 // All are in order of preference.
 func All() []Scheduler {
 	return []Scheduler{{
-		Name: "launchd", probe: probeLaunchd, render: renderLaunchd,
+		Name: "launchd", probe: probeLaunchd, render: renderLaunchd, try: tryInLaunchd,
 		install: installLaunchd, show: showLaunchd, remove: removeLaunchd,
 	}, {
 		Name: "systemd", probe: probeSystemd, prepare: enableLingering, render: renderSystemd,

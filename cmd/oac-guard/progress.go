@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"oac-guard/loop/awake"
 	"oac-guard/loop/live"
 	"oac-guard/loop/look"
 	"oac-guard/loop/report"
@@ -33,6 +34,7 @@ func withProgress(c *cli.Context, run *live.Run, work func(context.Context) erro
 }
 
 func printProgress(c *cli.Context, out *os.File, run *live.Run, work func(context.Context) error) error {
+	defer awake.Keep()()
 	signalled, stop := interruptible(c)
 	defer stop()
 	ctx, done := context.WithCancel(signalled)

@@ -112,7 +112,7 @@ func installTimer(c *cli.Context, run *live.Run) error {
 		return nil
 	}
 	fmt.Println("Trying git, the checks and the agent's login in a timer's bare environment.")
-	if err := timer.StartTrial(c.Context, run, wanted); err != nil {
+	if err := timer.StartTrial(c.Context, run, wanted, scheduler); err != nil {
 		return hint.Errorf("a firing would not work, so no timer was installed").
 			Then("mend that, then `oac-guard schedule install`; the run stays as it is")
 	}

@@ -4,13 +4,18 @@ import (
 	"path"
 	"strings"
 	"syscall"
+
+	"oac-guard/state/home"
 )
 
 const maxLinks = 40 // as in Linux
 
 // Resolve follows the symbolic links in an absolute path as the kernel would, also a link whose target does not exist yet.
 // Below the first missing folder it only cleans the path.
-func Resolve(file string) string {
+// Where the disk ignores case, the names come back as the disk has them.
+func Resolve(file string) string { return home.AsOnDisk(followLinks(file)) }
+
+func followLinks(file string) string {
 	done := "/"
 	rest := file
 	links := 0

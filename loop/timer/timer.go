@@ -5,7 +5,6 @@ package timer
 import (
 	"context"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -50,15 +49,11 @@ func Remove(run *live.Run) (had bool, err error) {
 	return had, schedule.Withdraw(run.Journal.Dir)
 }
 
-// StartTrial starts a trial firing with as little as cron gives, and passes on what it prints.
-func StartTrial(ctx context.Context, run *live.Run, t schedule.Timer) error {
-	argv := slices.Concat(t.Entry(run.Journal.Dir).Command, []string{"--trial"})
-	trial := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	trial.Dir = "/"
-	trial.Env = []string{"PATH=/usr/bin:/bin"}
-	trial.Stdout = os.Stdout
-	trial.Stderr = os.Stderr
-	return trial.Run()
+// StartTrial starts a trial firing as the scheduler would, and passes on what it prints.
+func StartTrial(ctx context.Context, run *live.Run, t schedule.Timer, scheduler schedule.Scheduler) error {
+	entry := t.Entry(run.Journal.Dir)
+	entry.Command = append(entry.Command, "--trial")
+	return scheduler.Try(ctx, entry, os.Stdout)
 }
 
 // Trial proves that git, the checks and the agent's login work in this process's environment. It says who is billed.

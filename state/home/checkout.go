@@ -23,7 +23,7 @@ func FindCheckout(dir string) (Checkout, error) {
 	if err != nil {
 		return Checkout{}, hint.Errorf("cannot open the folder: %w", err).Then("name the repository with -C DIR")
 	}
-	checkout, found := Enclosing(start)
+	checkout, found := Enclosing(AsOnDisk(start))
 	if !found {
 		return checkout, hint.Errorf("%s is not in a git repository", start).Then("run `git init` there, or name a repository with -C DIR")
 	}
@@ -67,7 +67,7 @@ func (c Checkout) Private() string { return filepath.Join(c.GitDir, "oac-guard")
 func (c Checkout) Relative(path string) string {
 	path, _ = filepath.Abs(path) // Without a working folder, no checkout was found.
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
+		path = AsOnDisk(resolved)
 	}
 	if inside, err := filepath.Rel(c.Root, path); err == nil && filepath.IsLocal(inside) {
 		return inside

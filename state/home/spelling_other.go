@@ -1,0 +1,7 @@
+//go:build !darwin
+
+package home
+
+const ignoresCase = false
+
+func nameOnDisk(string) (string, bool) { return "", false }
