@@ -15,7 +15,7 @@ demo: build
 	bin/oac-guard demo
 
 test:
-	go test -tags $(TAGS) ./...
+	go test -tags $(TAGS) -timeout 30m ./...
 
 race:
 	CGO_ENABLED=1 go test -race -tags $(TAGS) -timeout 30m ./...
@@ -39,7 +39,7 @@ $(CLIENTS)/package.json: e2e/package.json
 	mv '$(CLIENTS).new' '$(CLIENTS)'
 
 e2e: $(CLIENTS)/package.json
-	OAC_E2E_PACKAGES='$(CLIENTS)/node_modules' go test -tags $(TAGS),e2e -count=1 -timeout 30m ./e2e $(E2E_FLAGS)
+	OAC_E2E_PACKAGES='$(CLIENTS)/node_modules' go test -tags $(TAGS),e2e -count=1 -timeout 30m ./e2e ./loop/project $(E2E_FLAGS)
 
 # BENCH takes -large, and -only TEXT.
 bench: build
