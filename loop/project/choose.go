@@ -30,7 +30,8 @@ func (t Trial) broken() bool {
 	if t.Outcome.Passed || t.Refused {
 		return false
 	}
-	return t.Outcome.CannotRun || (t.Outcome.Unread && t.Outcome.Failed == 0 && !objects(t.Outcome.Excerpt))
+	namesNothing := t.Outcome.Unread && t.Outcome.Failed == 0
+	return t.Outcome.CannotRun || (namesNothing && !objects(t.Outcome.Excerpt))
 }
 
 // objects reports whether output that no reader knows still reads like a finding: it names a source file or a failed test.

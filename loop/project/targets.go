@@ -93,7 +93,8 @@ func (t target) reaches(other target) bool {
 
 // includes reports whether running t makes it needless to run the other. A build still runs first, to fail early.
 func (t target) includes(other target) bool {
-	return other.step.Stage != lang.Build && t.step.Stage != lang.Build && t.reaches(other) && !other.reaches(t)
+	eitherBuilds := t.step.Stage == lang.Build || other.step.Stage == lang.Build
+	return !eitherBuilds && t.reaches(other) && !other.reaches(t)
 }
 
 // withIncluded is the target's step, with the targets that it includes among its fallbacks.
@@ -157,6 +158,7 @@ func whyUnfit(r recipe.Recipe, stage lang.Stage) string {
 		`^(?:gem|docker|podman|helm) push\b|^git push (?:origin|--tags)|^gh release\b`,
 		`^(?:docker|podman) (?:buildx? )?.*--push\b`,
 	)
+	const readsScript pattern.Lazy = `^(?:ba)?sh (?:-s|$)`
 	fetches := false
 	for _, call := range r.Calls {
 		program := path.Base(call.Words[0])
@@ -164,7 +166,7 @@ func whyUnfit(r recipe.Recipe, stage lang.Stage) string {
 		switch {
 		case releases.In(line):
 			return fmt.Sprintf("makes a release (%s)", program)
-		case fetches && cmdline.Among(program, "sh bash") && (len(call.Words) == 1 || call.Words[1] == "-s"):
+		case fetches && readsScript.In(line):
 			return "runs a script from the internet"
 		case stage != lang.Build && !recipe.RunsTests(call.Words) && lang.RewritesFiles(line):
 			return fmt.Sprintf("rewrites files (%s)", program)
