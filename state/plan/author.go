@@ -17,7 +17,7 @@ type authorPaths struct {
 
 // changesToHome matches `cd /Users/ann/shop` and `cd ~/shop`.
 var changesToHome = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\bcd +["']?((?:/Users/[^/\s]+|/home/[^/\s]+|~)(?:/[\w.@+-]+)+)`)
+	return regexp.MustCompile(`\bcd +["']?((?:/Users/[^/\s]+|/home/[^/\s]+|~)(?:/[\pL\w.@+-]+)+)`)
 })
 
 var toolFolders = []string{"/opt/homebrew/bin/", "/home/linuxbrew/.linuxbrew/bin/", "~/go/bin/"}

@@ -103,6 +103,9 @@ func titleSaysDone(line, title string) bool {
 		return true
 	}
 	for at, r := range title {
+		if r >= 'a' && r <= 'z' {
+			continue
+		}
 		setsApart := strings.ContainsRune("([（【—–"+doneSigns, r) || strings.HasPrefix(title[at:], " - ")
 		if at > 0 && setsApart && endsWithDoneRemark(title[:at], title[at:]) {
 			return true

@@ -157,15 +157,24 @@ func (r *reading) readGSDTask(e *entry, task element) error {
 		return nil
 	}
 	add(&e.Context, filesNamedIn(strings.ReplaceAll(innerOf(task.inner, "files"), "\n", ","))...)
-	verify := innerOf(task.inner, "verify")
-	if automated := innerOf(verify, "automated"); automated != "" {
-		verify = automated
-	}
-	if err := r.readText(e, "### verify\n"+verify, false); err != nil {
+	if err := r.readGSDVerify(e, innerOf(task.inner, "verify")); err != nil {
 		return err
 	}
 	for line := range strings.Lines(innerOf(task.inner, "done") + "\n" + innerOf(task.inner, "acceptance_criteria")) {
 		add(&e.Eval, outline.Split(line).Text)
 	}
 	return nil
+}
+
+// readGSDVerify takes <automated>, or a <verify> that is one command, at its word. Any other is a list for a person,
+// whose commands may well be meant to fail or to be looked at.
+func (r *reading) readGSDVerify(e *entry, verify string) error {
+	if automated := innerOf(verify, "automated"); automated != "" {
+		return r.readText(e, "### verify\n"+automated, false)
+	}
+	if _, hasProse := r.commands.Stated(verify); !hasProse && !strings.Contains(verify, "\n") {
+		r.verifyLine(e, verify, false)
+		return nil
+	}
+	return r.readText(e, "### verify\n"+verify, true)
 }

@@ -35,7 +35,8 @@ func TestAPlanReadsTheSameHoweverItWasTyped(t *testing.T) {
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(clean) }
 	for name, text := range map[string]string{
 		"CRLF": with("\n", "\r\n"), "a BOM": "\ufeff" + clean, "stars": with("- ", "* "), "pluses": with("- ", "+ "),
-		"numbers": with("- [x]", "1. [x]", "- [ ]", "2. [ ]", "  - ", "   - "), "tabs": with("  - ", "\t- "), "capitals": with("[x]", "[X]", "verify", "Verify"),
+		"numbers": with("- [x]", "1. [x]", "- [ ]", "2. [ ]", "  - ", "   - "), "tabs": with("  - ", "\t- "),
+		"capitals": with("[x]", "[X]", "verify", "Verify"),
 		"bold ids": with("F1.1:", "**F1.1**:", "F1.2:", "**F1.2:**"), "hyphens": with("—", "-"), "en dashes": with("—", "–"),
 		"front matter": "---\ntitle: x\ntags:\n  - [ ] y\n---\n" + clean, "a title": "My plan\n\n" + clean, "blank lines": with("\n", "\n\n"),
 		"examples": clean + "\n```\n- [ ] fenced\n```\n\n<!--\n- [ ] commented\n-->\n",
@@ -79,10 +80,10 @@ func TestAVerifyLineIsSortedIntoCommandsCriteriaAndManualSteps(t *testing.T) {
 	}
 }
 
-func TestTestsMayChangeWhereAUnitRemovesCode(t *testing.T) {
+func TestTestsMayChangeOnlyWhereAUnitSaysSoOfTests(t *testing.T) {
 	for title, want := range map[string]bool{
-		"Remove the unused one() helper": true, "Delete the function one from m.py": true, "Fix add and remove one()": true,
-		"Remove the race in the parser": false, "Do not remove one()": false, "Add a button to delete a user": false,
+		"Remove the cache and its tests": true, "Update the existing tests": true, "Port the CLI tests to the new runner": true,
+		"Remove the unused one() helper": false, "Do not remove the old tests": false, "Add a test for deleting a user": false,
 	} {
 		if got := parse(t, "- [ ] "+title).Units[0].TestsMayChange; got != want {
 			t.Errorf("%s gives %t", title, got)

@@ -39,7 +39,7 @@ func (r *reading) criterion(e *entry, text string) {
 // mentioned takes the tests, linters and builds that a sentence says to run.
 func (r *reading) mentioned(e *entry, text string) {
 	for _, c := range r.commands.Mentioned(r.atHome(e, text)) {
-		if c.Class != command.Fails {
+		if isTakenOnTrust(c) {
 			r.take(e, c, false)
 		}
 	}
@@ -57,9 +57,15 @@ func (r *reading) checkersIn(e *entry, text string) {
 
 // stepCommand takes a command from a unit's steps, if it is a check that is meant to pass.
 func (r *reading) stepCommand(e *entry, text, expected string) {
-	if c := r.commands.Step(r.atHome(e, text)).Expecting(expected); c.Checker && c.Class != command.Fails {
+	if c := r.commands.Step(r.atHome(e, text)).Expecting(expected); c.Checker && isTakenOnTrust(c) {
 		r.take(e, c, false)
 	}
+}
+
+// isTakenOnTrust reports whether a command that no verify line states may count as proof. One that is meant to fail
+// may not, and nor may one that reaches into its author's home folder.
+func isTakenOnTrust(c command.Command) bool {
+	return c.Class != command.Fails && !strings.Contains(c.Text, " /Users/") && !strings.Contains(c.Text, " /home/")
 }
 
 // take makes a command part of the unit's proof, and reports whether it will run.

@@ -4,17 +4,18 @@ package command
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"oac-guard/state/cmdline"
 )
 
 // Class says whether a command may run as a check. A later class outranks an earlier one.
 type Class uint8
 
+// The classes.
 const (
 	Repeatable Class = iota
 	Network          // runs once
@@ -59,6 +60,8 @@ type word struct {
 // Reader reads the commands of one plan. It is not safe for concurrent use.
 type Reader struct {
 	parser *syntax.Parser
+	// last is the latest command, since several rules ask about each step in turn.
+	last Command
 }
 
 // NewReader makes a Reader.
@@ -69,6 +72,13 @@ const maxCommand = 16 << 10
 
 // Read classifies text that is known to be meant as a command.
 func (r *Reader) Read(text string) Command {
+	if text == "" || text != r.last.Text {
+		r.last = r.read(text)
+	}
+	return r.last
+}
+
+func (r *Reader) read(text string) Command {
 	c := Command{Text: text}
 	valid := len(text) <= maxCommand && r.collect(&c, text, 0)
 	switch {
@@ -83,7 +93,7 @@ func (r *Reader) Read(text string) Command {
 		c.Class = max(c.Class, use.class)
 		c.Checker = c.Checker || use.checks
 		onlyChecks = onlyChecks && (use.checks || use.prepares)
-		if name := call.words[0].text; !strings.ContainsAny(name, "/$`") && !builtins().has(name) {
+		if name := call.words[0].text; !strings.ContainsAny(name, "/$`") && !builtins.has(name) {
 			c.Programs = append(c.Programs, name)
 		}
 	}
@@ -93,6 +103,7 @@ func (r *Reader) Read(text string) Command {
 
 // collect gathers the simple commands of a script, those inside `sh -c` too.
 func (r *Reader) collect(c *Command, script string, depth int) bool {
+	const deepest = 2
 	file, err := r.parser.Parse(strings.NewReader(script), "")
 	if err != nil || len(file.Stmts) == 0 {
 		return false
@@ -113,11 +124,22 @@ func (r *Reader) collect(c *Command, script string, depth int) bool {
 		return true
 	})
 	for _, call := range c.calls[first:] {
-		if w := call.words; depth < 2 && len(w) > 2 && shells().has(path.Base(w[0].text)) && strings.HasSuffix(w[1].text, "c") && w[1].text[0] == '-' {
-			r.collect(c, w[2].text, depth+1)
+		if inner := call.shellText(); inner != "" && depth < deepest {
+			r.collect(c, inner, depth+1)
 		}
 	}
 	return true
+}
+
+// shellText gives the script of `bash -c 'script'`, or "".
+func (c call) shellText() string {
+	if len(c.words) < 3 || !shells.has(path.Base(c.words[0].text)) {
+		return ""
+	}
+	if flag := c.words[1].text; strings.HasPrefix(flag, "-") && strings.HasSuffix(flag, "c") {
+		return c.words[2].text
+	}
+	return ""
 }
 
 func wordsOf(node *syntax.CallExpr, script string) []word {
@@ -132,18 +154,19 @@ func wordsOf(node *syntax.CallExpr, script string) []word {
 }
 
 var (
-	quotedText  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'[^']*'|"(?:[^"\\]|\\.)*"`) })
-	placeholder = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:^|[^<\\])<\pL[\pL\d_.|/-]*(?: [\pL\d_-]+)*>|(?:^|[\s=/_-])\{\{?[A-Za-z][\w-]*\}` +
-			`|\s(?:\.\.\.|…)(?:\s|$)|[\s=/]YOUR[_-]|[\s/]path/to/|\s\[[a-z][a-z_-]{3,}\](?:\s|$)`)
-	})
+	quotedText = pattern{text: `'[^']*'|"(?:[^"\\]|\\.)*"`}
+	// <your test>, {name}, " ...", YOUR_KEY, path/to/, [options]
+	placeholder = pattern{text: `(?:^|[^<\\])<\pL[\pL\d_.|/-]*(?: [\pL\d_-]+)*>` + `|(?:^|[\s=/_-])\{\{?[A-Za-z][\w-]*\}` +
+		`|\s(?:\.\.\.|…)(?:\s|$)` + `|[\s=/]YOUR[_-]` + `|[\s/]path/to/` + `|\s\[[a-z][a-z_-]{3,}\](?:\s|$)`}
 )
 
 // hasPlaceholder looks outside quotes only: `grep -q '<title>'` has none.
 func hasPlaceholder(text string) bool {
-	suspect := strings.ContainsAny(text, "<{[…") || slices.ContainsFunc([]string{" ...", "YOUR", "path/to/"},
-		func(sign string) bool { return strings.Contains(text, sign) })
-	return suspect && !strings.Contains(text, "<<") && placeholder().MatchString(quotedText().ReplaceAllString(text, "''"))
+	hasSign := func(sign string) bool { return strings.Contains(text, sign) }
+	if hasSign("<<") || !slices.ContainsFunc([]string{"<", "{", "[", "…", " ...", "YOUR", "path/to/"}, hasSign) {
+		return false
+	}
+	return placeholder.matches(quotedText.regexp().ReplaceAllString(text, "''"))
 }
 
 // Script splits a code block into commands. A `cd` or an `export` carries over to the commands below it.
@@ -168,7 +191,7 @@ func (r *Reader) Script(lines []string) []string {
 	for _, statement := range statements {
 		statement = strings.ReplaceAll(statement, "\\\n", "")
 		name, _, _ := strings.Cut(statement, " ")
-		if (name == "cd" || name == "export" || name == "source") && !strings.ContainsAny(statement, "&|") {
+		if cmdline.Among(name, "cd export source") && !strings.ContainsAny(statement, "&|") {
 			setting += statement + " && "
 		} else {
 			commands = append(commands, setting+statement)

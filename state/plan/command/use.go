@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"oac-guard/state/cmdline"
 )
 
 // use is what one simple command is for.
@@ -13,99 +15,139 @@ type use struct {
 	prepares bool // harmless beside a check, such as cd
 }
 
+// invocation is a simple command without its wrappers.
+type invocation struct {
+	// operands starts with the program.
+	operands, flags []string
+	// bounded is set if it cannot hang the check.
+	bounded bool
+}
+
+func (v invocation) hasFlag(names string) bool {
+	return slices.ContainsFunc(v.flags, func(flag string) bool { return cmdline.Among(flag, names) })
+}
+
+func (v invocation) is(program, flags string) bool {
+	return v.operands[0] == program && v.hasFlag(flags)
+}
+
+func (v invocation) isBare(program string) bool {
+	return v.operands[0] == program && len(v.operands) == 1
+}
+
 func useOf(c call) use {
-	operands, flags, timed := unwrap(c.words)
-	if len(operands) == 0 {
+	v := invocationOf(c)
+	if len(v.operands) == 0 {
 		return use{prepares: true}
 	}
-	flagged := func(names ...string) bool {
-		return slices.ContainsFunc(flags, func(flag string) bool { return slices.Contains(names, flag) })
-	}
-	program := operands[0]
-	u := use{checks: checkers().starts(operands), prepares: preparations().starts(operands)}
+	u := useByName(v.operands)
 	switch {
-	case publishers().starts(operands):
-		u.class = Publishes
-	case servers().starts(operands):
-		u.class = Server
-	case networkers().starts(operands):
-		u.class = Network
-	}
-	if name, isFile := scriptOf(operands); name != "" && u == (use{}) {
-		u = scriptUse(name, isFile)
-	}
-	switch {
-	case flagged("--help", "--version", "--dry-run", "--dry-run=client"):
+	case v.hasFlag("--help --version --dry-run --dry-run=client"):
 		u.class = Repeatable
-	case program == "vercel" && len(operands) == 1, program == "docker" && flagged("--push"):
+	case v.isBare("vercel"), v.is("docker", "--push"):
 		u.class = Publishes
-	case flagged("--watch", "--watchAll") && u.class < Server, program == "tail" && flagged("-f", "-F"),
-		program == "vite" && len(operands) == 1, program == "php" && flagged("-S"):
-		u.class = Server
-	case program == "node" && flagged("--test"), program == "make" && len(operands) == 1:
+	case v.hasFlag("--watch --watchAll"), v.is("tail", "-f -F"), v.isBare("vite"), v.is("php", "-S"):
+		u.class = max(u.class, Server)
+	case v.is("node", "--test"), v.isBare("make"):
 		u.checks = true
 	}
-	if u.class == Server && (c.bounded || timed || flagged("-d", "--detach", "--exit-code-from", "--abort-on-container-exit") && strings.HasPrefix(program, "docker")) {
+	detaches := strings.HasPrefix(v.operands[0], "docker") && v.hasFlag("-d --detach --exit-code-from --abort-on-container-exit")
+	if u.class == Server && (v.bounded || detaches) {
 		u.class = Repeatable
 	}
-	u.checks = u.checks && !flagged("--fix", "--write", "--update", "-update", "--update-snapshots", "--init")
+	if v.hasFlag("--fix --write --update -update --update-snapshots --init") {
+		u.checks = false
+	}
 	return u
 }
 
-// unwrap drops launchers such as env and npx, and splits what is left into the program with its operands, and flags.
-func unwrap(words []word) (operands, flags []string, timed bool) {
+func useByName(operands []string) use {
+	u := use{checks: checkers.starts(operands), prepares: preparations.starts(operands)}
+	switch {
+	case publishers.starts(operands):
+		u.class = Publishes
+	case servers.starts(operands):
+		u.class = Server
+	case networkers.starts(operands):
+		u.class = Network
+	}
+	if u != (use{}) {
+		return u
+	}
+	return scriptUse(scriptOf(operands))
+}
+
+func invocationOf(c call) invocation {
+	words := make([]string, len(c.words))
+	for i, w := range c.words {
+		words[i] = w.text
+	}
+	v := invocation{bounded: c.bounded}
+	// Most commands are a checker and nothing else, and the table of wrappers is long.
+	if !checkers.starts(words) {
+		var layers []cmdline.Layer
+		words, layers = cmdline.Unwrap(words)
+		v.bounded = v.bounded || slices.ContainsFunc(layers, func(layer cmdline.Layer) bool { return layer.Name == "timeout" })
+	}
+	if len(words) > 2 && strings.HasPrefix(path.Base(words[0]), "python") && words[1] == "-m" {
+		words = words[2:]
+	}
 	for i := 0; i < len(words); i++ {
-		text := words[i].text
-		switch {
-		case len(operands) == 1 && strings.HasPrefix(operands[0], "python") && text == "-m":
-			operands = operands[:0]
-		case strings.HasPrefix(text, "-"):
-			if flags = append(flags, text); placeFlags().has(text) && len(operands) > 0 && operands[0] != "tail" {
+		switch word := words[i]; {
+		case i == 0:
+			v.operands = append(v.operands, programName(word))
+		case !strings.HasPrefix(word, "-"):
+			v.operands = append(v.operands, word)
+		default:
+			v.flags = append(v.flags, word)
+			if placeFlags.has(word) && v.operands[0] != "tail" {
 				i++
 			}
-		case len(operands) > 0:
-			if operands = append(operands, text); len(operands) == 2 && launchers().starts(operands) {
-				operands = operands[:0]
-			}
-		case text == "timeout":
-			timed = true
-		case text == "" || strings.Contains(text, "=") || launchers().has(text) || timed && text[0] >= '0' && text[0] <= '9':
-		case strings.Contains(text, "/") && !isProgram(path.Base(text)):
-			operands = append(operands, text)
-		default:
-			operands = append(operands, path.Base(text))
 		}
 	}
-	return operands, flags, timed
+	return v
+}
+
+// programName drops the folder of a known program, and keeps that of the project's own script.
+func programName(word string) string {
+	if base := path.Base(word); isProgram(base) {
+		return base
+	}
+	return word
 }
 
 // scriptOf names the project's own script, target or file that a command starts.
 func scriptOf(operands []string) (name string, isFile bool) {
-	program, rest := operands[0], operands[1:]
-	if len(rest) > 0 && (rest[0] == "run" || rest[0] == "run-script" || rest[0] == "task") {
+	program := operands[0]
+	rest := operands[1:]
+	if len(rest) > 0 && cmdline.Among(rest[0], "run run-script task") {
 		rest = rest[1:]
 	} else if program == "go" {
 		return "", false
 	}
 	switch {
 	case strings.Contains(program, "/") || strings.HasSuffix(program, ".sh"):
-		name, isFile = program, true
+		return fileOf(program, operands)
 	case len(rest) == 0:
 		return "", false
-	case scriptRunners().has(program):
-		name, isFile = rest[0], strings.Contains(rest[0], ".")
-	case shells().has(program) || interpreters().has(program):
-		name, isFile = rest[0], true
+	case scriptRunners.has(program) && !strings.Contains(rest[0], "."):
+		return rest[0], false
+	case scriptRunners.has(program) || shells.has(program) || interpreters.has(program):
+		return fileOf(rest[0], operands)
 	}
-	switch {
-	case !isFile:
-		return name, false
-	case path.Base(name) == "manage.py" && len(operands) > 1:
-		return operands[len(operands)-1], false
-	case name != operands[len(operands)-1] && !scriptUse(path.Base(name), true).checks:
+	return "", false
+}
+
+func fileOf(file string, operands []string) (name string, isFile bool) {
+	last := operands[len(operands)-1]
+	name = path.Base(file)
+	if name == "manage.py" && len(operands) > 1 {
+		return last, false
+	}
+	if file != last && !scriptUse(name, true).checks {
 		return "", false // Its arguments may make it do anything.
 	}
-	return path.Base(name), true
+	return name, true
 }
 
 // scriptUse goes by what people call their scripts.
@@ -114,16 +156,19 @@ func scriptUse(name string, isFile bool) use {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
 	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(":-_.", r) })
-	switch {
-	case len(parts) == 0 || strings.ContainsAny(name, " ("):
+	if len(parts) == 0 || strings.ContainsAny(name, " (") {
 		return use{}
+	}
+	// "start:prod" serves, and "start-migration" does not.
+	isVariant := len(parts) == 1 || strings.Contains(name, ":")
+	switch {
 	case !isFile && slices.Contains(parts, "watch"):
 		return use{class: Server}
-	case slices.ContainsFunc(parts, checkNames().has):
+	case slices.ContainsFunc(parts, checkNames.has):
 		return use{checks: !slices.Contains(parts, "fix") && !slices.Contains(parts, "update")}
-	case publishNames().has(parts[0]) && (len(parts) == 1 || stages().has(parts[1])):
+	case publishNames.has(parts[0]) && (len(parts) == 1 || stages.has(parts[1])):
 		return use{class: Publishes}
-	case serverNames().has(parts[0]) && (len(parts) == 1 || strings.Contains(name, ":") || serverNames().has(parts[1])):
+	case serverNames.has(parts[0]) && (isVariant || serverNames.has(parts[1])):
 		return use{class: Server}
 	}
 	return use{}

@@ -19,22 +19,23 @@ const thePlan = "PLAN_FILE"
 
 var (
 	// "this plan", "this plan file", "the plan document". Nothing else in a project is called so.
-	namesPlanSurely = newRule("plan", `\b(?:(?:this|the current) (?:\w+ )?(?:exec)?plan(?: file| doc(?:ument)?)?|the plan (?:doc|document)\b)`)
+	namesPlanSurely = rule{hints: "plan",
+		pattern: `\b(?:(?:this|the current) (?:\w+ )?(?:exec)?plan(?: file| doc(?:ument)?)?|the plan (?:doc|document)\b)`}
 	// "the plan", "plan file". A billing plan is called so too, so the rest of the step has to agree.
-	namesPlanLoosely = newRule("plan|this ", `\b(?:(?:the )?(?:completed |finished )?plan(?: file)?|this (?:file|document))\b`)
+	namesPlanLoosely = rule{hints: "plan|this ", pattern: `\b(?:(?:the )?(?:completed |finished )?plan(?: file)?|this (?:file|document))\b`}
 
 	// What is done to the plan. Each must open the step.
-	movesPlan = newRule("", `^(?:move|archive|file|relocate|retire|put|(?:git )?mv) `+thePlan+
-		`(?:$|[.,:;*]| \(| \S*/| (?:to|into|in|from|out|under|away|as|only|after|once|when|→|->)(?: |$))`)
-	deletesPlan = newRule("", `^(?:delete|remove|(?:git )?rm) `+thePlan+`(?:\W*$|\s+(?:when|once|after)\b)`)
-	marksPlan   = newRule("", `^(?:mark|tick|check off|close out|commit) `+thePlan+`(?:\W*$|\s+(?:as|done|complete\w*|when|once|after|with)\b)`+
-		`|^(?:mark|tick|check off)\b[^.;]{0,40}\b(?:boxes|checkboxes|tasks|items|steps)\b[^.;]{0,20}\b(?:in|of) `+thePlan+
-		`|^(?:update|set) `+thePlan+`(?:\W*$|\W[^.;]{0,40}(?:status|progress|\bmark\b|boxes|checklist|\[x\]))`)
+	movesPlan = rule{pattern: `^(?:move|archive|file|relocate|retire|put|(?:git )?mv) ` + thePlan +
+		`(?:$|[.,:;*]| \(| \S*/| (?:to|into|in|from|out|under|away|as|only|after|once|when|→|->)(?: |$))`}
+	deletesPlan = rule{pattern: `^(?:delete|remove|(?:git )?rm) ` + thePlan + `(?:\W*$|\s+(?:when|once|after)\b)`}
+	marksPlan   = rule{pattern: `^(?:mark|tick|check off|close out|commit) ` + thePlan + `(?:\W*$|\s+(?:as|done|complete\w*|when|once|after|with)\b)` +
+		`|^(?:mark|tick|check off)\b[^.;]{0,40}\b(?:boxes|checkboxes|tasks|items|steps)\b[^.;]{0,20}\b(?:in|of) ` + thePlan +
+		`|^(?:update|set) ` + thePlan + `(?:\W*$|\W[^.;]{0,40}(?:status|progress|\bmark\b|boxes|checklist|\[x\]))`}
 
 	// Where finished plans are kept: completed/, _archive/, done/.
-	namesArchive = newRule("", `(?:^|[/_.-])(?:completed?|done|archived?|archives|finished|implemented|shipped|closed)(?:$|[/_.-])`)
+	namesArchive = rule{pattern: `(?:^|[/_.-])(?:completed?|done|archived?|archives|finished|implemented|shipped|closed)(?:$|[/_.-])`}
 	// Where one order ends and the next begins.
-	clauseBreak = newRule("", `,? (?:and then|and|then) |; |, `)
+	clauseBreak = rule{pattern: `,? (?:and then|and|then) |; |, `}
 )
 
 // Housekeeping takes the plan's own chores out of a step, and gives what is left. name is the plan's file name.
@@ -51,7 +52,7 @@ func Housekeeping(step, name string) (rest string, chores []Chore) {
 			kept = i
 			continue
 		}
-		if ordersChange.matches(withoutLabel(clause)) && !strings.Contains(clause, " it ") {
+		if OrdersChange(clause) && !strings.Contains(clause, " it ") {
 			break
 		}
 	}
@@ -84,7 +85,7 @@ func isOrder(text string) bool {
 // clausesOf gives the offsets of a step's clauses. Nothing in a code span or in brackets divides it.
 func clausesOf(step string) (starts, ends []int) {
 	starts = []int{0}
-	for _, at := range clauseBreak.pattern().FindAllStringIndex(step, -1) {
+	for _, at := range clauseBreak.regexp().FindAllStringIndex(step, -1) {
 		before := step[:at[0]]
 		inCode := strings.Count(before, "`")%2 == 1
 		if !inCode && strings.Count(before, "(") == strings.Count(before, ")") {

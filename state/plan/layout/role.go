@@ -177,10 +177,9 @@ func RoleOfLabel(text string) Role {
 // NamesChecks reports whether a title says no more than "Verification" does.
 func NamesChecks(title string) bool {
 	const longest = 40
-	if len(title) > longest {
+	if len(title) > longest || infer.OrdersChange(title) {
 		return false
 	}
 	role, exact := roleOf(title)
-	isChecks := role == Checking || role == Criteria
-	return exact && isChecks && !infer.OrdersChange(title)
+	return exact && (role == Checking || role == Criteria)
 }

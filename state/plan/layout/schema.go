@@ -40,7 +40,11 @@ func (p *Page) schemaReading(readings []*reading) *reading {
 func (p *Page) sectionNamed(title string) *Section {
 	const longest = 40
 	for _, section := range p.Sections {
-		if len(section.Title) <= longest && section.Level <= 3 && strings.Join(wordsOf(section.Title), " ") == title {
+		isStep := section.Level > 0 && p.marks[section.Start] != nil && p.marks[section.Start].label != ""
+		if isStep || len(section.Title) > longest || section.Level > 3 {
+			continue
+		}
+		if strings.Join(wordsOf(section.Title), " ") == title {
 			return section
 		}
 	}

@@ -221,7 +221,7 @@ func (p *Page) withoutChapters(starts []int) (kept []int) {
 		case role == Background:
 			chapters++
 		}
-		isContext := role == Order || role == Files || role == Background || role.HoldsNoUnits()
+		isContext := (role >= Order && role <= Background) || role.HoldsNoUnits()
 		if !exact || !isContext {
 			kept = append(kept, start)
 		}
