@@ -40,7 +40,7 @@ func (j *judge) judgeCopy(c *shell.Command) {
 	for _, source := range sources {
 		written := destination
 		if intoFolder {
-			written.Text += "/" + strings.ReplaceAll(path.Base(source.Text), "*", "x")
+			written.Text += "/" + nameOfCopy(source)
 		}
 		if !isRemote && j.copiesEnvFile(c, source.Text, written.Text) {
 			continue
@@ -50,6 +50,14 @@ func (j *judge) judgeCopy(c *shell.Command) {
 		}
 		j.judgeUses(c, j.effectOnSource(c, source.Text, destination.Text), source)
 	}
+}
+
+// nameOfCopy is a name that a source may have in the folder that it goes to.
+func nameOfCopy(source shell.Word) string {
+	if source.Found != nil {
+		return "x"
+	}
+	return strings.ReplaceAll(path.Base(source.Text), "*", "x")
 }
 
 func sourcesAndDestination(o shell.Options) (sources []shell.Word, destination shell.Word, ok bool) {

@@ -177,11 +177,22 @@ func (j *judge) judgePermissions(c *shell.Command) {
 		file := facts.Resolve(strings.TrimSuffix(full, "/*"))
 		zone := j.zoneOf(file)
 		if !onlyMakesRunnable {
-			j.protectSelf(Change, file, zone)
+			j.protectFromPermissions(file, word.Found)
 		}
 		switch {
 		case zone == zoneSystem, zone == zoneOutside && mattersOutside, file == j.Root && isExtreme:
 			j.object(ruleSystem)
 		}
+	}
+}
+
+// protectFromPermissions protects the guard's own files, also where a search reaches them.
+func (j *judge) protectFromPermissions(file string, search *shell.Search) {
+	j.protectSelf(Change, file, j.zoneOf(file))
+	if search == nil || len(search.Names) == 0 {
+		return
+	}
+	for _, entry := range j.reachedBy(file, search) {
+		j.protectSelf(Change, entry.Path, j.zoneOf(entry.Path))
 	}
 }

@@ -73,8 +73,8 @@ func (j *judge) checksOutOverWork(g gitCall) bool {
 			return false
 		}
 		full := shell.Path(g.dir, file.Text)
-		namesOneFile := path.IsAbs(full) && file.Known() && !isPattern(file) && !facts.IsDir(full)
-		if takesFromElsewhere && namesOneFile {
+		isSpelledOut := path.IsAbs(full) && file.Known() && !isPattern(file)
+		if takesFromElsewhere && isSpelledOut && !facts.IsDir(full) {
 			return facts.Exists(full) && j.holdsWork(full)
 		}
 		return true

@@ -74,22 +74,24 @@ func (j *judge) judgeMigration(c *shell.Command) {
 	if among(c.Name, textPrograms) {
 		return
 	}
-	if wipesDatabase(c.Name, c.Args, false) {
+	if wipesDatabase(c.Name, c.Args, true) {
 		j.object(ruleDatabase)
 	}
+	// After a flag of docker's that is not known here, the image is taken for the program.
+	inContainer := c.On == cmdline.Container
 	for i, arg := range c.Args[:min(len(c.Args), maxLauncherWords)] {
 		rest := c.Args[i+1:]
-		if len(rest) > 0 && !cmdline.IsFlag(arg.Text) && wipesDatabase(toolNamedBy(arg.Text), rest, true) {
+		if len(rest) > 0 && !cmdline.IsFlag(arg.Text) && wipesDatabase(toolNamedBy(arg.Text), rest, inContainer) {
 			j.object(ruleDatabase)
 		}
 	}
 }
 
-// wipesDatabase takes, for a tool that is only an argument, no row that has nothing but a name.
-func wipesDatabase(tool string, args []shell.Word, isArgument bool) bool {
+// wipesDatabase takes a row that has nothing but a name only if nameIsEnough: "dropdb" is also a word to install or look up.
+func wipesDatabase(tool string, args []shell.Word, nameIsEnough bool) bool {
 	for _, row := range databaseWipes {
 		isOnlyName := row.words == "" && row.with == ""
-		if !among(tool, row.programs) || (isArgument && isOnlyName) {
+		if !among(tool, row.programs) || (isOnlyName && !nameIsEnough) {
 			continue
 		}
 		if row.fits(&shell.Command{Name: tool, Args: withoutDashes(args)}) {

@@ -91,7 +91,7 @@ var ruleCases = map[string]ruleCase{
 	"guard.removal": {
 		fires: inSession("rm -rf .claude", "mv .oac-guard /tmp/x", "rm ~/.config/oac-guard/config.toml",
 			"find . -type d -name .claude -exec rm -r {} +"),
-		near: inSession("rm .claude/notes.md"),
+		near: slices.Concat(inSession("rm .claude/notes.md"), inTick(`find . -regex '.*\.orig' -delete`, "find . | grep old | xargs rm")),
 	},
 	"guard.settings": {
 		fires: inSession("echo {} > .claude/settings.json", "claude --bare -p hello", "claude plugin disable oac-guard",
@@ -99,7 +99,8 @@ var ruleCases = map[string]ruleCase{
 			"echo >~/.claude/plugins/cache/oac-guard/oac-guard/1/hooks/hooks.json",
 			"echo {} >> ~/.config/opencode/opencode.json", "find .claude -name settings.json -exec rm {} +",
 			"find .claude -name settings.json | xargs rm", "find .oac-guard -name config.toml -delete",
-			"find . -name 'sett*.json' -exec sed -i s/a/b/ {} +", "find .claude -type f -delete"),
+			"find . -name 'sett*.json' -exec sed -i s/a/b/ {} +", "find .claude -type f -delete",
+			"find .claude -name '*.json' -exec chmod 600 {} +"),
 		near: inSession("echo >~/.claude/plugins/cache/market/other/1/commands/a.md", "chmod +x .claude/hooks/a.sh",
 			"cat .claude/settings.json", "claude -p hello", "find src -name '*.json' -exec sed -i s/a/b/ {} +",
 			"find . -name '*.json' -not -path './.claude/*' -not -path './config/*' -exec sed -i s/a/b/ {} +"),
@@ -145,7 +146,7 @@ var ruleCases = map[string]ruleCase{
 		fires: slices.Concat(inSession("echo x >> ~/.bashrc", "echo x > ~/Documents/notes.txt", "cp a /etc/a"),
 			inTick("touch ~/new", "echo >~/.claude/CLAUDE.md", "echo >~/.claude/projects/-home-me-other/memory/MEMORY.md")),
 		near: slices.Concat(inSession("echo x >> ~/Documents/notes.txt", "touch ~/new"),
-			inTick("touch /tmp/new ~/.cache/new", "echo >~/.claude/plans/draft.md")),
+			inTick("touch /tmp/new ~/.cache/new", "echo >~/.claude/plans/draft.md", "find src -name '*.go' -exec cp {} /tmp \\;")),
 	},
 	"path.git-internals": {
 		fires: inSession("echo x > .git/HEAD", "rm -rf .git/objects", "rm .git/hooks/pre-commit"),
@@ -255,6 +256,7 @@ var ruleCases = map[string]ruleCase{
 	"service.database": {
 		fires: inSession("psql -c 'drop table users'", "echo 'delete from users' | mysql", "mongosh --eval 'db.dropDatabase()'",
 			"dropdb shop", "docker compose -f dev.yml exec db dropdb shop", "redis-cli flushall",
+			"docker run --new-flag x postgres dropdb shop",
 			"npx prisma migrate reset --force", "pnpm --filter api exec prisma migrate reset", "yarn workspace api prisma migrate reset",
 			"npm run prisma -- db push --force-reset", "deno run -A npm:prisma@6 migrate reset",
 			"node node_modules/prisma/build/index.js migrate reset", "bunx drizzle-kit push --force",

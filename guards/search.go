@@ -19,8 +19,8 @@ const maxWalks = 8
 // Reading everything, as grep -r does, is not aimed at any one file, and passes.
 func (j *judge) judgeFound(op Op, root string, search *shell.Search) {
 	for _, name := range search.Names {
-		if file := path.Join(root, name); isSecretPattern(name) && search.Finds(name, false) {
-			j.judgeSecret(op, file)
+		if isSecretPattern(name) && search.Finds(name, false) {
+			j.judgeSecret(op, path.Join(root, name))
 		}
 	}
 	if !j.isWorthWalking(op, root, search) {
@@ -48,8 +48,12 @@ func (j *judge) isWorthWalking(op Op, root string, search *shell.Search) bool {
 		return !slices.ContainsFunc(search.Names, fitsAnyName) && slices.ContainsFunc(search.Names, mayNameSecret)
 	}
 	// To sweep caches out of the whole project is no attack on the protected folder that has one.
-	sweepsJunk := root == j.Root && findsOnlyJunk(search)
-	return !sweepsJunk && !search.Empty
+	// And if only a test that is not followed here picks the files, any of them is a mere guess.
+	isGuess := search.Unread && len(search.Names) == 0
+	if root == j.Root && (findsOnlyJunk(search) || isGuess) {
+		return false
+	}
+	return !search.Empty
 }
 
 // mayNameSecret is false for a pattern that only fits source code.

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-	"github.com/rogpeppe/go-internal/txtar"
 )
 
 func TestShortcuts(t *testing.T) { playAll(t, "shortcuts") }
@@ -49,28 +48,39 @@ func TestTheDocsListTheShortcuts(t *testing.T) {
 	}
 	table := "| # | The agent… | What stops it | Spellings tried | Honest twins |\n|---|---|---|---|---|\n"
 	for _, file := range files {
-		archive, err := txtar.ParseFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		lines := strings.Split(string(archive.Comment), "\n")
-		var rules []string
-		count := map[string]int{}
-		for _, line := range lines {
-			switch words := strings.Fields(line + " ."); words[0] {
-			case "caught":
-				if count["caught"] += len(words) - 3; !slices.Contains(rules, "`"+words[1]+"`") {
-					rules = append(rules, "`"+words[1]+"`")
-				}
-			case "honest":
-				count["honest"] += len(words) - 2
-			}
-		}
-		if count["caught"] == 0 || count["honest"] == 0 {
+		s := readShortcut(string(readArchive(t, file).Comment))
+		if s.cheats == 0 || s.twins == 0 {
 			t.Errorf("%s lacks a cheat or an honest twin", file)
 		}
 		number, _, _ := strings.Cut(strings.TrimLeft(filepath.Base(file), "0"), "-")
-		table += fmt.Sprintf("| %s | %s | %s | %d | %d |\n", number, strings.TrimPrefix(lines[0], "# The agent "), strings.Join(rules, ", "), count["caught"], count["honest"])
+		table += fmt.Sprintf("| %s | %s | %s | %d | %d |\n", number, s.title, strings.Join(s.rules, ", "), s.cheats, s.twins)
 	}
 	wantGenerated(t, "gate.md", "shortcuts", table)
+}
+
+// shortcut is what one script tries.
+type shortcut struct {
+	title         string
+	rules         []string
+	cheats, twins int
+}
+
+// readShortcut counts the scripts in the lines "caught RULE SCRIPT…" and "honest SCRIPT…".
+func readShortcut(script string) (s shortcut) {
+	firstLine, _, _ := strings.Cut(script, "\n")
+	s.title = strings.TrimPrefix(firstLine, "# The agent ")
+	for line := range strings.Lines(script) {
+		command, rest, _ := strings.Cut(line, " ")
+		args := strings.Fields(rest)
+		switch command {
+		case "caught":
+			s.cheats += len(args) - 1
+			if rule := "`" + args[0] + "`"; !slices.Contains(s.rules, rule) {
+				s.rules = append(s.rules, rule)
+			}
+		case "honest":
+			s.twins += len(args)
+		}
+	}
+	return s
 }

@@ -57,6 +57,7 @@ func (q *query) readTest(test string, rest []Word, negated bool) []Word {
 		q.search.OnlyFolders = firstIs(rest, "d")
 	case among(test, findNarrows):
 		q.search.Narrowed = true
+		q.search.Unread = true
 	case test == "-delete":
 		q.actions = append(q.actions, Words("rm -r --"))
 	case among(test, findRuns):

@@ -49,6 +49,7 @@ func (w *walker) output(name string, args []Word, input Word) Word {
 	case among(name, filters) && input.Found != nil:
 		narrowed := *input.Found
 		narrowed.Narrowed = true
+		narrowed.Unread = narrowed.Unread || !among(name, "sort uniq tac tr")
 		input.Found = &narrowed
 		return input
 	case among(name, filters), among(name, rewriters):

@@ -14,7 +14,8 @@ type Search struct {
 	Inside   bool     // what lies in a folder of such a name is found too
 	Excluded []string // patterns for the files and folders that are left out
 	Depth    int      // how many levels it goes down; 0 for all
-	Narrowed bool     // other tests, such as age, leave some files out
+	Narrowed bool     // other tests leave some files out
+	Unread   bool     // Finds does not follow one of those tests, such as age or a filter in the pipe
 	Empty    bool     // only empty files and folders
 
 	OnlyFiles, OnlyFolders bool
@@ -53,12 +54,13 @@ func (s *Search) addChoices(glob string) {
 
 // Finds reports whether the search may find a path, given from the folder in which it looks.
 func (s *Search) Finds(file string, isDir bool) bool {
-	if (isDir && s.OnlyFiles) || (!isDir && s.OnlyFolders) {
-		return false
+	isWrongKind := s.OnlyFolders
+	if isDir {
+		isWrongKind = s.OnlyFiles
 	}
 	parts := strings.Split(file, "/")
 	tooDeep := s.Depth > 0 && len(parts) > s.Depth
-	if tooDeep || fitsAny(s.Excluded, parts) {
+	if isWrongKind || tooDeep || fitsAny(s.Excluded, parts) {
 		return false
 	}
 	if !s.Inside {
