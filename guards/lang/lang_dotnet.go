@@ -64,7 +64,7 @@ func detectDotnet(f Folder) (Project, bool) {
 		each = []Step{whole}
 	}
 	p.add(each...)
-	return p, true
+	return p, f.HasSource("*.{cs,fs,vb}")
 }
 
 func dotnetSyntax() Syntax {

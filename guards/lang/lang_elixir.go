@@ -42,15 +42,13 @@ func elixir() Language {
 }
 
 func detectElixir(f Folder) (Project, bool) {
-	if !f.Has("mix.exs") {
+	if !f.Has("mix.exs") || !f.HasSource("*_test.exs") {
 		return Project{}, false
 	}
 	var p Project
 	if f.Has("mix.lock") {
 		p.add(f.Step(Setup, "mix deps.get"))
 	}
-	if f.HasSource("*_test.exs") {
-		p.add(f.Step(Test, "mix test"))
-	}
+	p.add(f.Step(Test, "mix test"))
 	return p, true
 }

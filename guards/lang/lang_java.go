@@ -50,7 +50,7 @@ func detectJava(f Folder) (Project, bool) {
 		return p, false
 	}
 	p.ownAll(f)
-	return p, true
+	return p, f.HasSource("*.{java,kt,groovy,scala}")
 }
 
 // mavenStep tests a module from the top of its build, so that the modules which it needs are built too.
