@@ -2,6 +2,8 @@ package loop
 
 import (
 	"errors"
+	"slices"
+	"time"
 
 	"oac-guard/hooks"
 	"oac-guard/loop/approval"
@@ -22,16 +24,16 @@ type Amendment struct {
 	replaces string
 }
 
-// Amend reads the files anew, and works out what approving them would change.
-func Amend(r *live.Run) (*Amendment, error) {
-	if err := r.OwnerMayChange(); err != nil {
+// Amend reads the files anew, and works out what approving them would change. only is nil to keep the choice of units.
+func Amend(r *live.Run, only *string) (*Amendment, error) {
+	if err := r.OwnerMayRework(); err != nil {
 		return nil, err
 	}
 	old, err := approval.Load(r.Journal)
 	if _, lost := errors.AsType[*journal.Tampered](err); err != nil && !lost {
 		return nil, err
 	}
-	draft, err := redraft(r, old)
+	draft, err := redraft(r, old, only)
 	if err != nil {
 		return nil, err
 	}
@@ -42,8 +44,21 @@ func Amend(r *live.Run) (*Amendment, error) {
 	return a, nil
 }
 
+// Extends reports whether the amendment gives a run more to do, and keeps every unit that has landed. A plan that does not
+// is another plan at the same path.
+func (a *Amendment) Extends(run *state.Run) bool {
+	stays := map[string]bool{}
+	for _, planned := range a.Draft.Units {
+		stays[planned.Was] = true
+	}
+	losesLanded := slices.ContainsFunc(run.Units, func(u state.Unit) bool {
+		return u.Commit != "" && u.History().Request == nil && !stays[u.ID]
+	})
+	return a.Draft.Added() > 0 && !losesLanded
+}
+
 // redraft keeps what was settled at the start. old is nil if its stored copy was lost.
-func redraft(r *live.Run, old *approval.Approved) (*approval.Draft, error) {
+func redraft(r *live.Run, old *approval.Approved, only *string) (*approval.Draft, error) {
 	source, err := presentSource(r, old)
 	if err != nil {
 		return nil, err
@@ -51,6 +66,9 @@ func redraft(r *live.Run, old *approval.Approved) (*approval.Draft, error) {
 	choices := approval.Choices{Package: project.PackageAt(r.Checkout.Root, r.State().Plan)}
 	if old != nil {
 		choices = old.Choices
+	}
+	if only != nil {
+		choices.Only = *only
 	}
 	draft, err := approval.NewDraft(r.Checkout.Root, r.State().Plan, source, choices)
 	if err != nil {
@@ -69,12 +87,12 @@ func redraft(r *live.Run, old *approval.Approved) (*approval.Draft, error) {
 func presentSource(r *live.Run, old *approval.Approved) (plan.Source, error) {
 	path := r.State().Plan
 	switch {
-	case old != nil && (path == "" || r.OnlySwitched(path)):
+	case old != nil && (path == "" || r.OnlySwitched(r.State().Plans()...)):
 		return old.LoadSource(r.Journal)
 	case path == "":
 		return plan.Source{}, hint.Errorf("the run's goal is lost").Then("end the run with `oac-guard stop`")
 	}
-	return plan.Read(r.PlanFile())
+	return r.ReadPlan()
 }
 
 // Approve puts an amendment in force. An attempt at a unit that it changes starts again, from its work so far.
@@ -87,7 +105,10 @@ func Approve(r *live.Run, a *Amendment) error {
 		if run.Hashes.Approved != a.replaces {
 			return nil, hint.Errorf("another approval came first").Then("run `oac-guard approve` again")
 		}
-		return []state.Event{{Approved: &approved}}, nil
+		if run.Phase == state.Complete {
+			approved.Limits.Deadline = time.Now().Add(a.Draft.Config.Limits.Deadline.Duration).UTC()
+		}
+		return append(run.Reactivate(time.Time{}, time.Now()), state.Event{Approved: &approved}), nil
 	})
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 
 	"oac-guard/loop/approval"
 	"oac-guard/loop/live"
+	"oac-guard/loop/look"
 	"oac-guard/loop/tick"
 	"oac-guard/state"
 	"oac-guard/state/config"
@@ -14,7 +15,7 @@ import (
 
 // command records one of the owner's decisions.
 func command(r *live.Run, decide live.Decision) error {
-	if err := r.OwnerMayChange(); err != nil {
+	if err := r.OwnerMayRework(); err != nil {
 		return err
 	}
 	err := r.Record(decide)
@@ -22,6 +23,14 @@ func command(r *live.Run, decide live.Decision) error {
 		return hint.Errorf("something else was approved meanwhile").Then("give the command again")
 	}
 	if err != nil {
+		return err
+	}
+	return settle(r)
+}
+
+// settle brings what is kept beside the journal up to date, after the owner may have had a complete run go on.
+func settle(r *live.Run) error {
+	if err := r.TellSessions(); err != nil {
 		return err
 	}
 	return r.Journal.Save()
@@ -89,7 +98,7 @@ func Steer(r *live.Run, text, unit string) error {
 
 // Act carries out the owner's action on a unit. An attempt at it is ended first, and its work kept.
 func Act(r *live.Run, action state.OwnerActed) error {
-	if err := r.OwnerMayChange(); err != nil {
+	if err := r.OwnerMayRework(); err != nil {
 		return err
 	}
 	unit, err := r.State().FindUnit(action.Unit)
@@ -104,13 +113,17 @@ func Act(r *live.Run, action state.OwnerActed) error {
 	if err != nil {
 		return err
 	}
+	if unit.Commit != "" {
+		action.LastWords = look.LastWords(r, unit.ID)
+	}
 	hash := r.State().Hashes.Approved
 	f := approved.Flow(approved.SpecOf(unit))
 	err = command(r, func(run *state.Run) ([]state.Event, error) {
 		if run.Hashes.Approved != hash {
 			return nil, live.ErrStale
 		}
-		return run.Act(action, f)
+		events, err := run.Act(action, f)
+		return append(live.Reactivate(run, approved), events...), err
 	})
 	if err != nil {
 		return err

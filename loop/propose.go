@@ -66,22 +66,29 @@ func draftOf(checkout home.Checkout, r Request) (*approval.Draft, error) {
 
 // leaveOutMerged keeps the work that the checkout already has from being built again.
 func leaveOutMerged(checkout home.Checkout, draft *approval.Draft) {
-	titles := make([]string, len(draft.Units))
-	for i, unit := range draft.Units {
-		titles[i] = unit.Title
+	paths := draft.Paths()
+	titles := make([][]string, len(paths))
+	for i, unit := range draft.Plan.Units {
+		titles[unit.Queued] = append(titles[unit.Queued], draft.Units[i].Title)
 	}
-	merged := map[string][]live.MergedUnit{}
-	for _, unit := range live.MergedUnits(checkout, draft.Path, titles) {
-		merged[unit.Title] = append(merged[unit.Title], unit)
+	type place struct {
+		plan  int
+		title string
 	}
-	draft.LeaveOutMerged(func(title string, hasBox bool) bool {
+	merged := map[place][]live.MergedUnit{}
+	for i, path := range paths {
+		for _, unit := range live.MergedUnits(checkout, path, titles[i]) {
+			merged[place{i, unit.Title}] = append(merged[place{i, unit.Title}], unit)
+		}
+	}
+	draft.LeaveOutMerged(func(title string, unit plan.Unit) bool {
 		// Units that share a title are matched in their order.
-		same := merged[title]
+		same := merged[place{unit.Queued, title}]
 		if len(same) == 0 {
 			return false
 		}
-		merged[title] = same[1:]
-		return !hasBox || !same[0].Marked
+		merged[place{unit.Queued, title}] = same[1:]
+		return unit.Unmarked || !same[0].Marked
 	})
 }
 
@@ -101,7 +108,7 @@ func placeInRepository(p *approval.Proposal, repo *git.Repo) (err error) {
 		return err
 	}
 	// The run has these as they are now, since they are approved.
-	approved := []string{p.Path, config.ProjectFile, filepath.Dir(config.ProjectFile) + "/"}
+	approved := append(p.Paths(), config.ProjectFile, filepath.Dir(config.ProjectFile)+"/")
 	p.Uncommitted = slices.DeleteFunc(uncommitted, func(file string) bool { return slices.Contains(approved, file) })
 	return nil
 }

@@ -1,17 +1,22 @@
 package loop
 
 import (
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"oac-guard/loop/approval"
 	"oac-guard/loop/live"
+	"oac-guard/state/hint"
 	"oac-guard/state/home"
 	"oac-guard/state/plan"
 )
 
 // Request is what the owner asks to have run: a plan's file or folder, or else a goal.
 type Request struct {
-	Plan   string
+	Plan string
+	// Queue has further plans, each of which is to stand on the one before.
+	Queue  []string
 	Goal   string
 	Verify []string
 	// Dir is where the owner gave the goal.
@@ -27,8 +32,29 @@ func (r Request) source(checkout home.Checkout) (path string, source plan.Source
 	if r.Plan == "" {
 		return "", goalSource(r.Goal, r.Verify), nil
 	}
-	source, err = plan.Read(r.Plan)
-	return checkout.Relative(r.Plan), source, err
+	paths := r.paths(checkout)
+	for i, path := range paths {
+		if len(paths) > 1 && (filepath.IsAbs(path) || slices.Contains(paths[:i], path)) {
+			return "", source, hint.Errorf("%s cannot be queued", path).Then("name each plan once, and copy it into the repository")
+		}
+	}
+	source, err = plan.ReadAll(checkout.Root, paths)
+	return paths[0], source, err
+}
+
+func (r Request) paths(checkout home.Checkout) (paths []string) {
+	if r.Plan == "" {
+		return nil
+	}
+	for _, path := range append([]string{r.Plan}, r.Queue...) {
+		paths = append(paths, checkout.Relative(path))
+	}
+	return paths
+}
+
+// HasPathsOf reports whether the request's plans lie where the run's do.
+func (r Request) HasPathsOf(run *live.Run) bool {
+	return slices.Equal(r.paths(run.Checkout), run.State().Plans())
 }
 
 // goalSource is a plan of one unit.
@@ -41,7 +67,7 @@ func goalSource(goal string, verify []string) plan.Source {
 // Names reports whether the request names the run's own plan. For a run that has ended, the bytes and the choices must match too.
 func (r Request) Names(run *live.Run) bool {
 	path, source, err := r.source(run.Checkout)
-	if err != nil || path != run.State().Plan {
+	if err != nil || !r.HasPathsOf(run) {
 		return false
 	}
 	sameBytes := source.Sum() == run.State().Hashes.Plan

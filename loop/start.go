@@ -83,7 +83,7 @@ func prepare(
 		return started, nil, err
 	}
 	started = state.Started{
-		Origin: state.Origin{ID: j.ID(), Root: run.Checkout.Root, Plan: p.Path, From: p.From, Base: base},
+		Origin: state.Origin{ID: j.ID(), Root: run.Checkout.Root, Plan: p.Path, Queue: p.Paths()[1:], From: p.From, Base: base},
 		Branch: p.Branch,
 		Checks: measured.Checks,
 	}

@@ -17,7 +17,7 @@ func (r *Run) Apply(e Event, at time.Time) error {
 		return nil
 	case (r.ID == "") != (e.Started != nil):
 		return errors.New("a run starts once, with its first event")
-	case r.Phase.Ended() && !e.mayFollowTheEnd():
+	case r.Phase.Ended() && !e.mayFollow(r.Phase):
 		return fmt.Errorf("the run is %s", r.Phase)
 	}
 	r.Updated = at
@@ -27,11 +27,13 @@ func (r *Run) Apply(e Event, at time.Time) error {
 	return r.applyToRun(e, at)
 }
 
-// mayFollowTheEnd is true of the events that only clear up after a run.
-func (e Event) mayFollowTheEnd() bool {
+// mayFollow is true of the events that only clear up after a run, and of those with which a complete one goes on.
+func (e Event) mayFollow(end Phase) bool {
 	switch {
 	case e.Called != nil, e.Noted != nil, e.PlanMarked != nil, e.HereChanged != nil, e.Merged != nil:
 		return true
+	case e.StatusChanged != nil, e.Steered != nil, e.Raised != nil:
+		return end == Complete
 	}
 	return false
 }
@@ -62,6 +64,12 @@ func (r *Run) applyToRun(e Event, at time.Time) error {
 		return r.call(*e.Calling)
 	case e.Called != nil:
 		return r.endCall(*e.Called)
+	case e.Added != nil:
+		return r.add(*e.Added)
+	case e.TookIn != nil:
+		return r.takeIn(*e.TookIn)
+	case e.Rejected != nil:
+		return r.reject(*e.Rejected)
 	case e.Reopened != nil:
 		return r.reopen(*e.Reopened)
 	case e.Restacked != nil:
@@ -109,6 +117,7 @@ func (r *Run) changeStatus(s RunStatus) error {
 		r.runAgain()
 	case Stopped:
 		r.dropAll()
+		r.Incoming = nil
 	}
 	r.RunStatus = s
 	return nil

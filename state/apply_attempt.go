@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -48,7 +49,7 @@ func (r *Run) applyToAttempt(e Event, at time.Time) error {
 	r.Errors = 0
 	switch {
 	case e.Built != nil:
-		a.Built = &e.Built.Build
+		r.built(a, e.Built.Build)
 	case e.Checked != nil:
 		a.Work = Work{e.Checked.Base, e.Checked.Evidence.Commit}
 		a.Evidence = &e.Checked.Evidence
@@ -61,7 +62,7 @@ func (r *Run) applyToAttempt(e Event, at time.Time) error {
 	case e.Refused != nil:
 		return r.refuse(a, *e.Refused, at)
 	case e.Accepted != nil:
-		return r.accept(a, at)
+		return r.accept(a, cmp.Or(e.Accepted.As, a.Commit), at)
 	case e.Escalated != nil:
 		return r.escalate(a, *e.Escalated, at)
 	}
@@ -185,7 +186,8 @@ func (r *Run) mayLand(a *Attempt) error {
 	if !proven || !a.Cleared || Any(a.Findings(), Red) {
 		return fmt.Errorf("unit %s lacks evidence", a.Unit)
 	}
-	if r.IsHead(a.Base) {
+	onIncoming := r.fitsIncoming(a.Unit) && a.Base == r.Incoming.Commit && r.Incoming.Base == r.Tip
+	if onIncoming || r.IsHead(a.Base) {
 		return nil
 	}
 	if a.Base != r.Tip {
@@ -197,16 +199,17 @@ func (r *Run) mayLand(a *Attempt) error {
 	return nil
 }
 
-func (r *Run) accept(a *Attempt, at time.Time) error {
+func (r *Run) accept(a *Attempt, commit string, at time.Time) error {
 	if err := r.mayLand(a); err != nil {
 		return err
 	}
 	onHold := r.IsHead(a.Base)
 	r.Blocks = 0
+	r.Learned.land(a.Unit, a.Evidence.Files)
 	r.Moves = append(r.Moves, a.Evidence.Moves...)
 	unit := r.close(a, at)
 	unit.Attempts++
-	unit.Commit = a.Commit
+	unit.Commit = commit
 	unit.Proof = a.Evidence.Proof
 	unit.Basis = a.Evidence.Basis
 	unit.Past = r.pastOfAccepted(unit, a)
@@ -218,7 +221,11 @@ func (r *Run) accept(a *Attempt, at time.Time) error {
 		r.releaseHold()
 	}
 	unit.land()
-	r.Tip = a.Commit
+	if r.fitsIncoming(unit.ID) {
+		r.dropReverted(*r.Incoming)
+		r.Incoming = nil
+	}
+	r.Tip = commit
 	r.Checks = a.Evidence.Checks
 	return nil
 }

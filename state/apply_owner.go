@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -23,6 +24,8 @@ func (r *Run) approve(e Approved) {
 	units = r.keepHelpers(units, renamed)
 	r.renameHeld(units, renamed)
 	r.renameReferences(renamed)
+	r.renameMerged(renamed)
+	r.renameLearned(renamed)
 	r.setUnits(units)
 	r.Hashes = e.Hashes
 	r.Limits = e.Limits
@@ -75,6 +78,9 @@ func (u *Unit) replan(planned Planned) {
 	case !planned.MarkedDone && u.Proof == ByPlan:
 		u.Status = Pending
 		u.Proof = ""
+	case planned.Joins && u.Status == Skipped:
+		u.newRound()
+		u.Past.Why = ""
 	case planned.LeftOut != "" && planned.Was == "":
 		u.Status = Skipped
 		u.remember().Why = planned.LeftOut
@@ -88,10 +94,15 @@ func (u *Unit) replan(planned Planned) {
 	}
 }
 
-// keepHelpers carries over helper units, which are in no plan, for as long as the unit that asked for them stays.
+// keepHelpers carries over the units that are in no plan. A helper stays for as long as the unit that asked for it.
 func (r *Run) keepHelpers(units []Unit, renamed map[string]string) []Unit {
 	for _, helper := range r.Units {
 		request := helper.History().Request
+		if request != nil && request.From == "" {
+			renamed[helper.ID] = helper.ID
+			units = append(units, helper)
+			continue
+		}
 		if request == nil || renamed[request.From] == "" {
 			continue
 		}
@@ -168,8 +179,17 @@ func (r *Run) applyOwnerAction(e OwnerActed) error {
 		unit.newRound()
 		unit.Proof = ""
 		unit.Past.Node = e.Node
+		unit.Past.LastWords = cmp.Or(unit.Past.LastWords, e.LastWords)
+		if e.Why != "" {
+			// It must outlast the next attempt, and reach the reviewers too.
+			r.Steering = append(r.Steering, Steer{Unit: unit.ID, Text: "On sending this unit back: " + e.Why})
+		}
 	case Skip:
 		unit.Status = Skipped
+		if r.fitsIncoming(unit.ID) {
+			r.Declined = r.Incoming.Source
+			r.Incoming = nil
+		}
 	case Force:
 		unit.Status = Forced
 	case Cancel:
@@ -178,8 +198,13 @@ func (r *Run) applyOwnerAction(e OwnerActed) error {
 	default:
 		return fmt.Errorf("unknown action %q", e.Action)
 	}
+	r.goOnIfStuck()
+	return nil
+}
+
+// goOnIfStuck ends a halt that a change to the units may have mended. If it has not, the next tick halts again.
+func (r *Run) goOnIfStuck() {
 	if r.Phase == Halted && slices.Contains([]Reason{UnitsBlocked, OwnerNeeded, ChecksRed}, r.Reason) {
 		r.runAgain()
 	}
-	return nil
 }

@@ -30,6 +30,10 @@ type Build struct {
 	Findings []Finding `json:"findings,omitempty"`
 	Blocked  string    `json:"blocked,omitempty"`
 	Request  *Request  `json:"request,omitempty"`
+	// Summary is the end of its last message, less the lines that are its Tips and Proposals.
+	Summary   string     `json:"summary,omitempty"`
+	Tips      []string   `json:"tips,omitempty"`
+	Proposals []Proposal `json:"proposals,omitempty"`
 }
 
 // Evidence is what the gate's mechanical rules found on one commit.
@@ -55,6 +59,8 @@ type Evidence struct {
 	Ran         []Ran        `json:"ran,omitempty"`
 	// Moves are the files and folders that the change renames, and that the plan names.
 	Moves []Move `json:"moves,omitempty"`
+	// Files are the first few that it changes.
+	Files []string `json:"files,omitempty"`
 	// Fitting names the roles that the change calls for, the best first.
 	Fitting []string `json:"fitting,omitempty"`
 	// Artifacts are what extensions made, relative to the run's state folder.

@@ -28,6 +28,9 @@ type Event struct {
 	Refused       *Refused    `json:"refused,omitempty"`
 	Accepted      *Accepted   `json:"accepted,omitempty"`
 	Escalated     *Escalated  `json:"escalated,omitempty"`
+	Added         *Added      `json:"added,omitempty"`
+	TookIn        *Incoming   `json:"took_in,omitempty"`
+	Rejected      *Rejected   `json:"rejected,omitempty"`
 	Reopened      *Reopened   `json:"reopened,omitempty"`
 	Restacked     *Restacked  `json:"restacked,omitempty"`
 	PlanMarked    *PlanMarked `json:"ticked,omitempty"`
@@ -67,6 +70,8 @@ type Planned struct {
 	MarkedDone bool `json:"ticked,omitempty"`
 	// GoesOn keeps the attempt that is under way, since nothing that its agents were told has changed.
 	GoesOn bool `json:"goes_on,omitempty"`
+	// Joins takes in a unit that was left out from the start.
+	Joins bool `json:"joins,omitempty"`
 	// LeftOut says why the unit is not to run.
 	LeftOut string `json:"left_out,omitempty"`
 }
@@ -173,6 +178,8 @@ type Refused struct {
 // Accepted ends an attempt whose work is taken.
 type Accepted struct {
 	Attempt int `json:"attempt"`
+	// As is a commit with the same files that lands in the place of the attempt's, where that needs other parents.
+	As string `json:"as,omitempty"`
 }
 
 // Escalated ends an attempt by putting a helper unit before its unit.
@@ -220,6 +227,8 @@ type OwnerActed struct {
 	Action OwnerAction `json:"ruling"`
 	Why    string      `json:"why,omitempty"`
 	Node   string      `json:"node,omitempty"`
+	// LastWords are those of a landed unit's builder, which the state had let go.
+	LastWords string `json:"last_words,omitempty"`
 	// Lands is the work that a forced pass puts on the tip.
 	Lands Work `json:"lands,omitzero"`
 }

@@ -21,6 +21,9 @@ func (r *Run) IsHead(commit string) bool {
 // BaseFor is the commit that the unit's work must stand on. It is not ready while the held work has to be
 // restacked on a newer tip. Work goes on top of what is held, unless that is stuck behind a blocked unit.
 func (r *Run) BaseFor(id string, holds bool) (base string, ready bool) {
+	if r.fitsIncoming(id) {
+		return r.Incoming.Commit, true
+	}
 	if r.Hold == nil {
 		return r.Tip, true
 	}

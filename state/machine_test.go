@@ -122,7 +122,7 @@ func (w *world) pursue(a *state.Attempt) {
 	case need == state.NeedVerdict:
 		w.do(w.run.Conclude(a, w.flow, w.now))
 	case need == state.NeedLanding && a.Base == w.run.Tip:
-		w.do(w.run.Land(a, w.flow))
+		w.do(w.run.Land(a, w.flow, ""))
 	default:
 		found := state.Evidence{Commit: w.commit(), Findings: w.findings(), Proof: state.ByVerify}
 		w.clean[found.Commit] = !state.Any(found.Findings, state.Red)

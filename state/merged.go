@@ -41,6 +41,20 @@ func (r *Run) applyMerge(merged Merged) {
 	r.Notes = slices.DeleteFunc(r.Notes, func(f Finding) bool { return f.Rule == RuleNotMerged || f.Rule == RuleBranchBehind })
 }
 
+// renameMerged follows an approval that has renumbered or removed units.
+func (r *Run) renameMerged(renamed map[string]string) {
+	if r.Merged == nil {
+		return
+	}
+	var units []string
+	for _, id := range r.Merged.Units {
+		if renamed[id] != "" {
+			units = append(units, renamed[id])
+		}
+	}
+	r.Merged.Units = units
+}
+
 // InCheckout is the run's work that the checkout's files hold, or "" if no session has built there. Work that was given
 // up does not count as the run's, and so stays in the checkout, since the owner's own edits may be among it.
 func (r *Run) InCheckout(nextUnit string) string {

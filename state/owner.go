@@ -54,12 +54,16 @@ func (r *Run) Act(e OwnerActed, f *flow.Flow) ([]Event, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e.Action == Force && r.Incoming != nil {
+		return nil, r.TipMayMove()
+	}
 	settles := e.Action == Skip || e.Action == Force
 	switch {
 	case e.Action == Cancel && unit.Status != InProgress:
 		return nil, hint.Errorf("%s is not running", unit.ID).Then("to leave it out, use `oac-guard skip %s`", unit.ID)
 	case settles && unit.Status == Done:
-		return nil, hint.Errorf("%s is done already", unit.ID).Then("to have it worked on again, use `oac-guard retry %s`", unit.ID)
+		return nil, hint.Errorf("%s is done already", unit.ID).
+			Then("take its code out with `oac-guard reject %s`, or have it worked on again with `oac-guard retry %[1]s`", unit.ID)
 	case e.Action == Goto && f.Node(e.Node) == nil:
 		return nil, hint.Errorf("the flow %s has no node %q", f.Name, e.Node).Then("use one of: %s", strings.Join(f.NodeNames(), ", "))
 	}

@@ -38,7 +38,9 @@ func (r *Run) pick() (best *Unit) {
 func (r *Run) isFree(unit *Unit) bool {
 	hasAgent := slices.ContainsFunc(r.Calls, func(c Call) bool { return c.Unit == unit.ID })
 	sharesFiles := slices.ContainsFunc(r.Open, func(a *Attempt) bool { return Overlap(unit.Touch, r.Unit(a.Unit).Touch) })
-	return !r.spent(unit) && !hasAgent && !sharesFiles
+	waitsForIncoming := r.Incoming != nil && !r.fitsIncoming(unit.ID)
+	inItsWay := hasAgent || sharesFiles || waitsForIncoming
+	return !r.spent(unit) && !inItsWay
 }
 
 // turns works out whose turn it is. It remembers its answers, so that a long plan is walked once.

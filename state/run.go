@@ -5,7 +5,7 @@
 // and holds no policy, so a journal replays to the same state after a policy has changed. Apply keeps these invariants:
 //
 //   - A unit becomes done only through an attempt whose commit was checked, drew no red finding, and cleared its flow.
-//   - The tip moves only to a commit that stands on it.
+//   - The tip moves only to a commit that stands on it, or is made anew without a unit that the owner rejects.
 //   - No attempt begins past the attempt, tick or deadline limit, and calls never reserve more than the budget.
 //   - A unit has at most one open attempt, and so has a slot.
 package state
@@ -18,7 +18,8 @@ import (
 // Phase is where a run stands.
 type Phase string
 
-// A waiting run goes on by itself. A paused or halted one needs its owner. Stopped and complete are final.
+// A waiting run goes on by itself. A paused or halted one needs its owner. Stopped is final,
+// and so is complete once the run is merged.
 const (
 	Running  Phase = "running"
 	Waiting  Phase = "waiting"
@@ -28,7 +29,7 @@ const (
 	Complete Phase = "complete"
 )
 
-// Ended reports whether the phase is final.
+// Ended reports whether the run has no more work to do.
 func (p Phase) Ended() bool { return p == Stopped || p == Complete }
 
 // Active reports whether the run goes on without its owner.
@@ -96,9 +97,19 @@ type Origin struct {
 	Root string `json:"root"`
 	// Plan is relative to the checkout, absolute if it lies outside, and empty for a goal given on the command line.
 	Plan string `json:"plan"`
+	// Queue has the paths of further plans, each of which stands on the one before.
+	Queue []string `json:"queue,omitempty"`
 	// From is the branch that the checkout was on; empty for a detached HEAD.
 	From string `json:"from,omitempty"`
 	Base string `json:"base"`
+}
+
+// Plans are the paths of all of the run's plans. A goal has none.
+func (o Origin) Plans() []string {
+	if o.Plan == "" {
+		return nil
+	}
+	return append([]string{o.Plan}, o.Queue...)
 }
 
 // Check is a command that every unit must pass, with how it did on the last accepted commit.
@@ -183,12 +194,17 @@ type Run struct {
 	Errors int `json:"errors,omitempty"`
 	Blocks int `json:"blocks,omitempty"`
 	// Serial numbers attempts and calls, so that each has files and a ref of its own.
-	Serial   int        `json:"serial"`
-	Open     []*Attempt `json:"open,omitempty"`
-	Calls    []Call     `json:"calls,omitempty"`
-	Steering []Steer    `json:"steering,omitempty"`
-	Notes    []Finding  `json:"notes,omitempty"`
-	Moves    []Move     `json:"moves,omitempty"`
+	Serial    int        `json:"serial"`
+	Open      []*Attempt `json:"open,omitempty"`
+	Calls     []Call     `json:"calls,omitempty"`
+	Steering  []Steer    `json:"steering,omitempty"`
+	Notes     []Finding  `json:"notes,omitempty"`
+	Moves     []Move     `json:"moves,omitempty"`
+	Learned   Learned    `json:"learned,omitzero"`
+	Proposals []Proposal `json:"proposals,omitempty"`
+	// Incoming is set while a unit makes others' commits fit. Declined is the last source that the owner chose to do without.
+	Incoming *Incoming `json:"incoming,omitempty"`
+	Declined string    `json:"declined,omitempty"`
 	// Breakers counts each extension's failures in a row.
 	Breakers map[string]int `json:"breakers,omitempty"`
 	Here     Here           `json:"here,omitzero"`

@@ -41,7 +41,7 @@ func (r *Run) Resume(limits Limits, edit string, now time.Time) (events []Event)
 // resumed is where the run would stand if its owner let it go on under these limits.
 func (r *Run) resumed(limits Limits, now time.Time) RunStatus {
 	stillNoMoney := r.Reason == BudgetSpent && limits.BudgetUSD <= r.Limits.BudgetUSD
-	if r.Reason == StateTampered || stillNoMoney {
+	if r.Phase == Complete || r.Reason == StateTampered || stillNoMoney {
 		return r.RunStatus
 	}
 	trial := *r

@@ -67,6 +67,8 @@ type Past struct {
 	// Why the unit is blocked, skipped, forced or waiting for its owner.
 	Why      string    `json:"why,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
+	// LastWords are the summary of the unit's latest builder.
+	LastWords string `json:"last_words,omitempty"`
 	// Work is the commit that the next attempt starts from.
 	Work    Work     `json:"work,omitzero"`
 	Advice  []Answer `json:"advice,omitempty"`
@@ -113,12 +115,13 @@ type Refusal struct {
 	Rule string `json:"rule"`
 }
 
-// Request is an agent's call for a helper. The helper unit keeps it as its task.
+// Request is the task of a unit that is in no plan. A helper's has the unit that called for it, and a role.
 type Request struct {
-	From string `json:"from"`
-	Role string `json:"role"`
-	What string `json:"what"`
-	Text string `json:"text"`
+	From   string   `json:"from"`
+	Role   string   `json:"role"`
+	What   string   `json:"what"`
+	Text   string   `json:"text"`
+	Verify []string `json:"verify,omitempty"`
 }
 
 // History is the unit's past, which may be empty.
@@ -192,4 +195,10 @@ func (u *Unit) IsFinished() bool {
 		return u.History().Why == LeftOutMerged
 	}
 	return u.Status == Forced
+}
+
+// WasNotPicked reports whether the unit is left out only because the owner has not asked for it.
+func (u *Unit) WasNotPicked() bool {
+	why := u.History().Why
+	return u.Status == Skipped && (why == LeftOutNotPicked || why == LeftOutOptional)
 }

@@ -70,10 +70,11 @@ func (r *Run) mayIterate(a *Attempt, f *flow.Flow, now time.Time) bool {
 }
 
 // Land decides the end of a cleared attempt, whose evidence is about its work as it stands on the newest base.
-func (r *Run) Land(a *Attempt, f *flow.Flow) Event {
+// as is for Accepted.
+func (r *Run) Land(a *Attempt, f *flow.Flow, as string) Event {
 	switch {
 	case !Any(a.Findings(), Red):
-		return Event{Accepted: &Accepted{a.Serial}}
+		return Event{Accepted: &Accepted{Attempt: a.Serial, As: as}}
 	case r.Unit(a.Unit).History().Fallback != nil:
 		return Event{FellBack: &FellBack{a.Serial}}
 	}

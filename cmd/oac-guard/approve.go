@@ -13,6 +13,7 @@ import (
 	"oac-guard/loop/report"
 	"oac-guard/state"
 	"oac-guard/state/config"
+	"oac-guard/state/hint"
 	"oac-guard/state/journal"
 )
 
@@ -24,14 +25,47 @@ func approve(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if run.Damage == nil && run.State().Phase.Ended() {
-		return approveConfig(c)
+	if c.Bool("proposed") {
+		if err := takeProposals(c, run); err != nil {
+			return err
+		}
+	}
+	if run.Damage == nil && run.State().Phase.Ended() && !c.Bool("proposed") {
+		return approveAfterEnd(c, run)
 	}
 	return amend(c, run)
 }
 
+// approveAfterEnd has new units join a run that is still open. Otherwise only the config is left to approve.
+func approveAfterEnd(c *cli.Context, run *live.Run) error {
+	amendment, err := loop.Amend(run, nil)
+	if err != nil || !amendment.Extends(run.State()) {
+		return approveConfig(c)
+	}
+	if err := approveAmendment(c, run, amendment); err != nil {
+		return err
+	}
+	printNextStep(run)
+	return nil
+}
+
+func takeProposals(c *cli.Context, run *live.Run) error {
+	proposals, err := loop.OpenProposals(run)
+	if err != nil {
+		return err
+	}
+	if len(proposals) == 0 {
+		return hint.Errorf("no builder's proposal fits the plan as it is").Then("edit the plan yourself, then `oac-guard approve`")
+	}
+	report.Proposals(os.Stdout, proposals)
+	if err := confirm(c, "Write this into your plan?"); err != nil {
+		return err
+	}
+	return loop.WriteProposals(run)
+}
+
 func amend(c *cli.Context, run *live.Run) error {
-	amendment, err := loop.Amend(run)
+	amendment, err := loop.Amend(run, nil)
 	if err != nil {
 		return err
 	}
@@ -39,6 +73,14 @@ func amend(c *cli.Context, run *live.Run) error {
 		fmt.Println("Nothing has changed since you approved.")
 		return nil
 	}
+	if err := approveAmendment(c, run, amendment); err != nil {
+		return err
+	}
+	printNextStep(run)
+	return nil
+}
+
+func approveAmendment(c *cli.Context, run *live.Run, amendment *loop.Amendment) error {
 	report.Amendment(os.Stdout, amendment.Draft, amendment.Changes, report.StyleOf(os.Stdout))
 	if err := confirm(c, "Approve this?"); err != nil {
 		return err
@@ -47,7 +89,6 @@ func amend(c *cli.Context, run *live.Run) error {
 		return err
 	}
 	fmt.Println("Approved.")
-	printNextStep(run)
 	return nil
 }
 

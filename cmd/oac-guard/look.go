@@ -26,6 +26,7 @@ func lookCommands() []*cli.Command {
 		Description: examples("oac-guard status", "oac-guard status --line"),
 		Flags: []cli.Flag{
 			jsonFlag(),
+			runFlag(),
 			switchFlag("all", "list every unit of a long plan"),
 			switchFlag("watch", "keep it up to date, until the run ends"),
 			switchFlag("line", "say it in one line, or nothing if there is no run"),
@@ -40,6 +41,7 @@ func lookCommands() []*cli.Command {
 		Description: examples("oac-guard log F1.1"),
 		Flags: []cli.Flag{
 			jsonFlag(),
+			runFlag(),
 			&cli.BoolFlag{Name: "follow", Aliases: []string{"f"}, Usage: "go on, with what the agents say and do", DisableDefaultText: true},
 		},
 		Before: takes(0, 1),
@@ -51,11 +53,22 @@ func lookCommands() []*cli.Command {
 		Description: examples("oac-guard report", "oac-guard report --html report.html", "oac-guard report --verify"),
 		Flags: []cli.Flag{
 			jsonFlag(),
+			runFlag(),
 			&cli.StringFlag{Name: "html", Usage: "write it to `FILE`, as one page"},
+			switchFlag("all", "report on the runs of all checkouts"),
 			switchFlag("verify", "check the journal's seals, and the branch against the journal"),
 		},
 		Before: takes(0, 0),
-		Action: withRun(showReport),
+		Action: showReport,
+	}, {
+		Name:        "show",
+		Category:    looking,
+		Usage:       "show a unit's diff, its proof, its builder's words, and each attempt",
+		ArgsUsage:   "UNIT",
+		Description: examples("oac-guard show F1.1"),
+		Flags:       []cli.Flag{jsonFlag(), runFlag()},
+		Before:      takes(1, 1),
+		Action:      withRun(showUnit),
 	}, {
 		Name:        "ls",
 		Category:    looking,
@@ -68,7 +81,7 @@ func lookCommands() []*cli.Command {
 }
 
 func status(c *cli.Context) error {
-	run, err := live.Open(dir(c))
+	run, err := openRun(c)
 	switch {
 	case err != nil && c.Bool("line"):
 		return nil
@@ -132,7 +145,48 @@ func redraw(frame string) {
 	fmt.Print(toTop, strings.Join(lines, eraseRestOfLine+"\n"), eraseBelow)
 }
 
-func showReport(c *cli.Context, run *live.Run) error {
+func showUnit(c *cli.Context, run *live.Run) error {
+	unit, err := run.State().FindUnit(c.Args().First())
+	if err != nil {
+		return err
+	}
+	whole, err := look.Report(run)
+	if err != nil {
+		return err
+	}
+	story, err := whole.Story(unit.ID)
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return printJSON(story)
+	}
+	out := bufio.NewWriter(os.Stdout)
+	story.Write(out, report.StyleOf(os.Stdout))
+	return out.Flush()
+}
+
+func showReport(c *cli.Context) error {
+	if !c.Bool("all") {
+		return withRun(reportOn)(c)
+	}
+	if c.IsSet("html") || c.IsSet("verify") || c.IsSet("run") {
+		return usagef(c, "--all goes only with --json")
+	}
+	reports, err := look.Night()
+	if err != nil {
+		return err
+	}
+	night := report.NightOf(reports)
+	if c.Bool("json") {
+		return printJSON(night)
+	}
+	out := bufio.NewWriter(os.Stdout)
+	night.Markdown(out)
+	return out.Flush()
+}
+
+func reportOn(c *cli.Context, run *live.Run) error {
 	if c.Bool("verify") {
 		return verify(c, run)
 	}
@@ -198,7 +252,7 @@ func showLog(c *cli.Context) error {
 	unit := c.Args().First()
 	if c.Bool("json") {
 		entries := []report.Entry{}
-		logErr := look.Log(checkout, unit, func(e report.Entry) { entries = append(entries, e) })
+		logErr := look.Log(checkout, c.String("run"), unit, func(e report.Entry) { entries = append(entries, e) })
 		if logErr != nil && len(entries) == 0 {
 			return logErr
 		}
@@ -209,7 +263,7 @@ func showLog(c *cli.Context) error {
 	style := report.StyleOf(os.Stdout)
 	style.Width = 0 // A log is for reading whole.
 	empty := true
-	logErr := look.Log(checkout, unit, func(e report.Entry) {
+	logErr := look.Log(checkout, c.String("run"), unit, func(e report.Entry) {
 		empty = false
 		e.Write(out, style, unit != "")
 	})

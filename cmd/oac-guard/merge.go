@@ -1,20 +1,26 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"os"
 
 	"github.com/urfave/cli/v2"
 
 	"oac-guard/loop"
 	"oac-guard/loop/live"
+	"oac-guard/loop/merge"
 	"oac-guard/loop/report"
 	"oac-guard/state"
 )
 
-func merge(c *cli.Context, r *live.Run) error {
+func mergeRun(c *cli.Context, r *live.Run) error {
 	ctx, stop := interruptible(c)
 	defer stop()
 	result, err := loop.Merge(ctx, r)
+	if errors.Is(err, merge.ErrOutOfStep) && onTerminal() && !c.Bool("yes") {
+		return offerSync(c, r, err)
+	}
 	if err != nil {
 		return err
 	}
@@ -34,4 +40,20 @@ func merge(c *cli.Context, r *live.Run) error {
 		fmt.Printf("%d of the %d units are not done.\n", open, len(run.Units))
 	}
 	return nil
+}
+
+// offerSync takes the checkout's branch into the run, if the owner wants that.
+func offerSync(c *cli.Context, run *live.Run, obstacle error) error {
+	_, branch, err := run.Repo().Head()
+	if err != nil || !run.IsOpen() {
+		return obstacle
+	}
+	fmt.Fprintln(os.Stderr, "Nothing was merged:", report.Plain(obstacle.Error()))
+	if err := confirm(c, "Take "+report.Line(branch)+" into the run, for a builder to mend that?"); err != nil {
+		return err
+	}
+	if err := syncWith(c, run, branch); err != nil {
+		return err
+	}
+	return exitNeedsOwner
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func ownerCommands() []*cli.Command {
-	commands := slices.Concat(wholeRunCommands(), unitCommands(), afterRunCommands())
+	commands := slices.Concat(wholeRunCommands(), unitCommands(), reworkCommands(), afterRunCommands())
 	for _, command := range commands {
 		command.Category = deciding
 		// All take --yes, so that a script need not know which of them ask.
@@ -30,6 +30,7 @@ func wholeRunCommands() []*cli.Command {
 		Name:        "approve",
 		Usage:       "show your edits to the plan and the config, and put them in force",
 		Description: examples("oac-guard approve"),
+		Flags:       []cli.Flag{switchFlag("proposed", "first write the changes that builders have proposed into your plan")},
 		Before:      takes(0, 0),
 		Action:      approve,
 	}, {
@@ -55,7 +56,7 @@ func wholeRunCommands() []*cli.Command {
 }
 
 func reasonFlag() cli.Flag {
-	return &cli.StringFlag{Name: "reason", Usage: "record `WHY`; a builder is told too"}
+	return &cli.StringFlag{Name: "reason", Usage: "record `WHY`; the unit's later builders and reviewers are told too"}
 }
 
 // actionCommand is one that takes only a unit and a reason.
@@ -73,7 +74,7 @@ func actionCommand(action state.OwnerAction, usage, example string) *cli.Command
 
 func unitCommands() []*cli.Command {
 	return []*cli.Command{
-		actionCommand(state.Retry, "give a unit a new round of attempts", `oac-guard retry F1.1 --reason "use the existing parser"`),
+		actionCommand(state.Retry, "give a unit a new round of attempts, also one that has landed", `oac-guard retry F1.1 --reason "use the existing parser"`),
 		actionCommand(state.Skip, "leave a unit out", `oac-guard skip F1.1 --reason "no longer needed"`),
 		actionCommand(state.Force, "take a unit's work on your own word; it shows as forced", `oac-guard pass F1.1 --reason "checked by hand"`),
 		{
@@ -107,10 +108,11 @@ func unitCommands() []*cli.Command {
 func afterRunCommands() []*cli.Command {
 	return []*cli.Command{{
 		Name:        "merge",
-		Usage:       "merge the latest run's proven work into your branch; `git merge` takes an earlier run's",
+		Usage:       "merge the run's proven work into your branch",
 		Description: examples("oac-guard merge"),
+		Flags:       []cli.Flag{runFlag()},
 		Before:      takes(0, 0),
-		Action:      withRun(merge),
+		Action:      withRun(mergeRun),
 	}, {
 		Name:        "repair",
 		Usage:       "show what still holds of a damaged run, and go on from there",
@@ -123,9 +125,20 @@ func afterRunCommands() []*cli.Command {
 // runAction is a command that needs the checkout's run.
 type runAction func(*cli.Context, *live.Run) error
 
+func runFlag() cli.Flag {
+	return &cli.StringFlag{Name: "run", Usage: "take the run with this `ID` or branch", DefaultText: "the checkout's latest"}
+}
+
+func openRun(c *cli.Context) (*live.Run, error) {
+	if name := c.String("run"); name != "" {
+		return live.OpenNamed(dir(c), name)
+	}
+	return live.Open(dir(c))
+}
+
 func withRun(action runAction) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		run, err := live.Open(dir(c))
+		run, err := openRun(c)
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"oac-guard/loop"
+	"oac-guard/loop/approval"
 	"oac-guard/loop/live"
 	"oac-guard/loop/look"
 	"oac-guard/loop/report"
@@ -22,28 +23,31 @@ import (
 	"oac-guard/state/journal"
 )
 
+// maxQueue is how many plans one run takes.
+const maxQueue = 100
+
 func runCommands() []*cli.Command {
 	scheduleFlag := switchFlag("schedule", "leave the ticks to a timer, and return at once")
 	hereFlag := switchFlag("here", "have the calling session build, in this checkout, through next and submit")
 	return []*cli.Command{{
 		Name:      "run",
 		Category:  running,
-		Usage:     "approve a plan if need be, then make ticks back to back",
-		ArgsUsage: "[PLAN]",
+		Usage:     "approve a plan, or several in a row, if need be; then make ticks back to back",
+		ArgsUsage: "[PLAN...]",
 		Description: examples(
 			"oac-guard run PLAN.md --budget 20",
 			`oac-guard run --goal "make the parser accept tabs" --verify "go test ./parser"`),
 		Flags:  slices.Concat(startFlags(), []cli.Flag{scheduleFlag}, timerFlags()),
-		Before: takes(0, 1),
+		Before: takes(0, maxQueue),
 		Action: runPlan,
 	}, {
 		Name:        "start",
 		Category:    running,
 		Usage:       "show what a run of the plan would do, and approve it",
-		ArgsUsage:   "[PLAN]",
+		ArgsUsage:   "[PLAN...]",
 		Description: examples("oac-guard start PLAN.md --only F1..F4"),
 		Flags:       append(startFlags(), hereFlag, sessionFlag(), switchFlag("dry-run", "only show what would be approved")),
-		Before:      takes(0, 1),
+		Before:      takes(0, maxQueue),
 		Action:      startOnly,
 	}, {
 		Name:        "tick",
@@ -159,6 +163,9 @@ func liveOrStarted(c *cli.Context) (*live.Run, error) {
 	if err != nil || run.Damage != nil {
 		return run, err
 	}
+	if err := takeInNews(c, run, request); err != nil {
+		return nil, err
+	}
 	phase := run.State().Phase
 	namesWork := request.Plan != "" || request.Goal != ""
 	switch {
@@ -173,4 +180,25 @@ func liveOrStarted(c *cli.Context) (*live.Run, error) {
 		return run, loop.Resume(run, request.Choices.Overrides)
 	}
 	return run, nil
+}
+
+// takeInNews lets a complete run that is still open go on with what its owner has added: units in the plan, or commits
+// on its branch. So nothing that is done is built again.
+func takeInNews(c *cli.Context, run *live.Run, request loop.Request) error {
+	namesOther := request.Goal != "" || (request.Plan != "" && !request.HasPathsOf(run))
+	if run.State().Phase != state.Complete || namesOther || !run.IsOpen() {
+		return nil
+	}
+	only := &request.Choices.Only
+	if request.Plan == "" && *only == "" {
+		only = nil
+	}
+	sameFlow := loop.Request{Choices: approval.Choices{Overrides: request.Choices.Overrides}}.AgreesWith(run)
+	// A plan that can no longer be read is no news. If it was named, a new start says what is wrong with it.
+	if amendment, err := loop.Amend(run, only); err == nil && sameFlow && amendment.Extends(run.State()) {
+		if err := approveAmendment(c, run, amendment); err != nil {
+			return err
+		}
+	}
+	return withProgress(c, run, func(ctx context.Context) error { return loop.TakeInOwnersCommits(ctx, run) })
 }

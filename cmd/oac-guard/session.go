@@ -38,9 +38,14 @@ func sessionCommands() []*cli.Command {
 		Category:    forAgents,
 		Usage:       "hand the unit in, and print the gate's verdict",
 		Description: examples("oac-guard submit", `oac-guard submit --blocked "it needs the staging password"`),
-		Flags:       []cli.Flag{&cli.StringFlag{Name: "blocked", Usage: "park the unit, for this `REASON`"}, sessionFlag(), waitFlag()},
-		Before:      takes(0, 0),
-		Action:      inSession(submit),
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "blocked", Usage: "park the unit, for this `REASON`"},
+			switchFlag("dry-run", "only run the gate's own rules and commands, which costs no attempt"),
+			sessionFlag(),
+			waitFlag(),
+		},
+		Before: takes(0, 0),
+		Action: inSession(submit),
 	}, {
 		Name:        "leave",
 		Category:    deciding,
@@ -105,6 +110,9 @@ func next(ctx context.Context, _ *cli.Context, s session.Session) error {
 }
 
 func submit(ctx context.Context, c *cli.Context, s session.Session) error {
+	if c.Bool("dry-run") {
+		return dryRun(c, s)
+	}
 	id, err := s.Submit(ctx, c.String("blocked"))
 	if err != nil {
 		return err
@@ -124,6 +132,20 @@ func submit(ctx context.Context, c *cli.Context, s session.Session) error {
 		return err
 	}
 	if refused {
+		return exitError
+	}
+	return nil
+}
+
+func dryRun(c *cli.Context, s session.Session) error {
+	ctx, stop := interruptible(c)
+	defer stop()
+	findings, err := s.DryRun(ctx)
+	if err != nil {
+		return err
+	}
+	report.DryRun(os.Stdout, s.Run.State().Here.Unit, findings)
+	if state.Any(findings, state.Red) {
 		return exitError
 	}
 	return nil

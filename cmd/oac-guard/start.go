@@ -76,6 +76,9 @@ func requestOf(c *cli.Context) (r loop.Request, err error) {
 		return r, usagef(c, "--verify belongs to --goal; a plan has `verify:` lines")
 	case c.Args().Present():
 		r.Plan = inDir(c, c.Args().First())
+		for _, path := range c.Args().Tail() {
+			r.Queue = append(r.Queue, inDir(c, path))
+		}
 	}
 	r.Choices.Overrides, err = overridesOf(c)
 	r.Choices.Overrides.Flow = given(c, "flow", c.String("flow"))

@@ -25,7 +25,6 @@ func (d *Draft) Amend(run *state.Run, old *Approved) (changes []Change) {
 		d.Limits = run.Limits
 		return []Change{{What: "everything", How: "the stored copy was lost, so it is all approved anew"}}
 	}
-	d.keepLimits(run.Limits, old.Config)
 	changes = slices.Concat(
 		changed(config.UserFile(), string(old.Files.User), string(d.Files.User)),
 		changed(config.ProjectFile, string(old.Files.Project), string(d.Files.Project)),
@@ -34,7 +33,20 @@ func (d *Draft) Amend(run *state.Run, old *Approved) (changes []Change) {
 		changed("flows, roles and extensions", old.Team.Listing(), d.Team.Listing()),
 		changed("the project's standards", old.Standards, d.standardsSum()),
 		changed("the plan's introduction", old.Plan.Goal, d.Plan.Goal))
-	return append(changes, d.unitChanges(run, old)...)
+	changes = append(changes, d.unitChanges(run, old)...)
+	d.keepLimits(run.Limits, old.Config)
+	return changes
+}
+
+// Added counts the units that an amended draft gives the run to do, besides those that it had.
+func (d *Draft) Added() (n int) {
+	for _, unit := range d.Units {
+		isNew := unit.Was == "" || unit.Joins
+		if isNew && !unit.MarkedDone && unit.LeftOut == "" {
+			n++
+		}
+	}
+	return n
 }
 
 // unitChanges lists the units that were added, edited, ticked or removed, and notes on each what follows for it.
@@ -50,7 +62,10 @@ func (d *Draft) unitChanges(run *state.Run, old *Approved) (changes []Change) {
 		planned := &d.Units[i]
 		was := before[planned.Was]
 		stays[planned.Was] = true
+		planned.Joins = planned.Was != "" && planned.LeftOut == "" && run.Unit(planned.Was).WasNotPicked()
 		switch {
+		case planned.Joins:
+			changes = append(changes, Change{What: unit.ID, How: "now to run", Added: lines(unit.Text)})
 		case planned.Was == "":
 			changes = append(changes, Change{What: unit.ID, How: "added", Added: lines(unit.Text)})
 		case was.Done != unit.Done && plan.SameButMarks([]byte(was.Text), []byte(unit.Text)):
@@ -121,12 +136,7 @@ func (d *Draft) matchUnits(run *state.Run) {
 // keepLimits leaves each limit as the run has it, which the owner may have raised, unless its setting changed.
 func (d *Draft) keepLimits(inForce state.Limits, old config.Config) {
 	now, was := d.Config.Limits, old.Limits
-	added := 0
-	for _, unit := range d.Units {
-		if unit.Was == "" && !unit.MarkedDone && unit.LeftOut == "" {
-			added++
-		}
-	}
+	added := d.Added()
 	if now.Attempts == was.Attempts {
 		d.Limits.Attempts = inForce.Attempts
 	}

@@ -4,7 +4,6 @@ package approval
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 
 	"oac-guard/loop/git"
@@ -93,18 +92,4 @@ func (t *Approved) Filed(file int) string {
 		return t.PlanFiles[file]
 	}
 	return t.FiledPlanFiles[file]
-}
-
-// planFiles lists the source's files from the root of the checkout. path is the plan's, as the run knows it.
-func planFiles(path string, source plan.Source) (files []string) {
-	if path == "" || filepath.IsAbs(path) {
-		return nil
-	}
-	if !source.Folder {
-		return []string{path}
-	}
-	for _, file := range source.Files {
-		files = append(files, filepath.Join(path, file.Path))
-	}
-	return files
 }

@@ -3,6 +3,7 @@ package approval
 import (
 	"cmp"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -84,15 +85,41 @@ func NewDraft(root, path string, source plan.Source, choices Choices) (*Draft, e
 	d.Approved.Plan = *d.Plan
 	d.Approved.Plan.Units = nil
 	d.Approved.Plan.Notes = nil
-	d.PlanFiles = planFiles(path, source)
-	if filed := d.Plan.FiledAt(path); filed != "" {
-		d.FiledPlanFiles = planFiles(filed, source)
-	}
+	d.placePlanFiles()
 	if err := d.pickUnits(); err != nil {
 		return nil, err
 	}
 	d.setLimits()
 	return d, nil
+}
+
+// Paths are those of all of the draft's plans.
+func (d *Draft) Paths() []string {
+	if d.Source.Queue == nil {
+		return []string{d.Path}
+	}
+	paths := make([]string, len(d.Source.Queue))
+	for i, queued := range d.Source.Queue {
+		paths[i] = queued.Path
+	}
+	return paths
+}
+
+// placePlanFiles finds where the plans' files lie in the checkout, now and once they are filed.
+func (d *Draft) placePlanFiles() {
+	if d.Path == "" || filepath.IsAbs(d.Path) {
+		return
+	}
+	paths := d.Paths()
+	filed := make([]string, len(paths))
+	for i, path := range paths {
+		one := d.Plan.Of(plan.Unit{Queued: i})
+		filed[i] = cmp.Or(one.FiledAt(path), path)
+	}
+	d.PlanFiles = d.Source.PathsFrom(paths...)
+	if !slices.Equal(filed, paths) {
+		d.FiledPlanFiles = d.Source.PathsFrom(filed...)
+	}
 }
 
 func (d *Draft) setLimits() {
@@ -134,10 +161,10 @@ func (d *Draft) pickUnits() (err error) {
 }
 
 // LeaveOutMerged keeps from running the units that the checkout has from an earlier run, as isMerged finds them.
-func (d *Draft) LeaveOutMerged(isMerged func(title string, hasBox bool) bool) {
+func (d *Draft) LeaveOutMerged(isMerged func(title string, unit plan.Unit) bool) {
 	for i := range d.Units {
 		planned := &d.Units[i]
-		if isMerged(planned.Title, !d.Plan.Units[i].Unmarked) && !planned.MarkedDone {
+		if isMerged(planned.Title, d.Plan.Units[i]) && !planned.MarkedDone {
 			planned.LeftOut = state.LeftOutMerged
 		}
 	}

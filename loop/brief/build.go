@@ -11,14 +11,15 @@ import (
 type Build struct {
 	Task
 	Attempt, AttemptsLeft int
-	// Done and Total count the plan's units, and Latest names the last few that were accepted.
+	// Done and Total count the plan's units.
 	Done, Total int
-	Latest      []string
-	Work        state.Work
-	Checks      []state.Check
-	Protect     []string
 	// Package is the folder of a monorepo that the plan is about, or "".
 	Package string
+	// Earlier says what the latest accepted units changed, and Tips what their builders noted. ToCome names the next units.
+	Earlier, Tips, ToCome []string
+	Work                  state.Work
+	Checks                []state.Check
+	Protect               []string
 	// PlanPath is empty for a run without a plan file.
 	PlanPath  string
 	Artifacts string
@@ -32,8 +33,8 @@ type Build struct {
 	// Advice is what a discussion said, and Memory what earlier runs left to know.
 	Advice []state.Answer
 	Memory []string
-	// SentBack is the owner's reason for a new round.
-	SentBack string
+	// LastWords are the summary of the unit's last builder.
+	LastWords string
 	// Here is set for the owner's own session, which builds in their checkout.
 	Here bool
 }
@@ -47,14 +48,16 @@ func (b Build) String() string {
 	}
 	p.section("Your role: "+b.Role.Name, b.Role.Text)
 	p.task(b.Task)
-	p.section("The owner, on sending this unit back", b.SentBack)
 	p.section("Read first", bullets("%s", b.Unit.Context))
-	p.section("What was wrong last time; fix this first", findings(b.Findings))
+	faults := slices.DeleteFunc(slices.Clone(b.Findings), func(f state.Finding) bool { return f.Severity == state.Green })
+	p.section("What was wrong last time; fix this first", findings(faults))
+	p.lastWords(b.LastWords)
 	p.section("Left open by earlier reviews", findings(b.Backlog))
 	p.section("The help that you asked for", bullets("%s", b.Helped))
 	p.section("How the unit is judged", b.judging())
-	p.section("Where things stand", b.standing())
+	p.section("Where things stand", b.situation())
 	p.section("Rules", b.rules())
+	p.knowledge(b)
 	for _, advice := range b.Advice {
 		p.section("Advice from "+advice.Role, clip(advice.Summary, maxAdvice/len(b.Advice)))
 	}
@@ -105,10 +108,9 @@ func (b Build) judging() string {
 	return p.String()
 }
 
-func (b Build) standing() string {
+func (b Build) situation() string {
 	var p page
 	p.say("- This is attempt %d; %d more may follow. %d of %d units are done.", b.Attempt, b.AttemptsLeft, b.Done, b.Total)
-	p.WriteString(bullets("Done lately: %s", b.Latest))
 	switch {
 	case b.Here:
 		p.say("- The checkout holds the earlier units, and maybe the user's own uncommitted work. Do not commit, stash or reset anything.")
@@ -142,7 +144,11 @@ func (b Build) rules() string {
 		p.say("- If you cannot go on without the user, run `oac-guard submit --blocked \"the reason\"`.")
 		return p.String()
 	}
-	p.say("- If you cannot go on without a person, end with a line `BLOCKED: the reason`.")
+	p.say("- End with a few sentences on what you did. Add a line `NOTE: text` for each thing that later builders should know.")
+	if b.PlanPath != "" {
+		p.say("- If the plan is wrong for later units, add a line `PLAN: its exact words => better words`, for the owner to decide on.")
+	}
+	p.say("- If you cannot go on without a person, give the question and its options, and end with a line `BLOCKED: the reason`.")
 	p.say("- If a specialist must first do work outside this unit, end with a line " +
 		"`ESCALATE: role | WHAT: the work | WHERE: its files | CONTEXT: why`.")
 	return p.String()

@@ -175,3 +175,24 @@ func (r *Repo) SubmoduleMoves(from, to string) ([]SubmoduleMove, error) {
 	}
 	return moves, nil
 }
+
+// Patch is the start of what WritePatch writes, up to a number of bytes. It reports whether there is more.
+func (r *Repo) Patch(work state.Work, limit int64) (text string, cut bool, err error) {
+	file, err := os.CreateTemp("", "oac-patch-")
+	if err != nil {
+		return "", false, err
+	}
+	defer func() {
+		_ = file.Close()
+		_ = os.Remove(file.Name())
+	}()
+	if err := r.WritePatch(work, file.Name()); err != nil {
+		return "", false, err
+	}
+	start, err := io.ReadAll(io.LimitReader(file, limit))
+	if err != nil {
+		return "", false, err
+	}
+	size, err := file.Seek(0, io.SeekEnd)
+	return string(start), size > int64(len(start)), err
+}

@@ -167,3 +167,11 @@ func dropStaleLock(lock string) {
 		_ = os.Remove(lock) // If it stays, git says so.
 	}
 }
+
+// BranchIsAt reports whether a branch is at a commit. Where its ref is a file of its own, that starts no git.
+func (r *Repo) BranchIsAt(branch, commit string) bool {
+	if at := strings.TrimSpace(readRegular(filepath.Join(r.commonDir(), BranchRef(branch)))); at != "" {
+		return at == commit
+	}
+	return r.Resolve(BranchRef(branch)) == commit
+}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"oac-guard/state"
 	"oac-guard/state/config"
@@ -14,13 +15,9 @@ import (
 	"oac-guard/state/plan"
 )
 
-// PlanFile is where the run's plan lies now.
-func (r *Run) PlanFile() string {
-	path := r.State().Plan
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(r.Checkout.Root, path)
+// ReadPlan reads the run's plans as they are now.
+func (r *Run) ReadPlan() (plan.Source, error) {
+	return plan.ReadAll(r.Checkout.Root, r.State().Plans())
 }
 
 // Edit says which of the approved files the owner has changed, if any.
@@ -43,16 +40,17 @@ func (r *Run) planEdit() string {
 	if run.Plan == "" {
 		return ""
 	}
-	source, err := plan.Read(r.PlanFile())
+	source, err := r.ReadPlan()
 	sum := r.planHash.of(source)
 	approved := sum == run.Hashes.Plan || slices.Contains(run.Hashes.MarkedPlans, sum)
+	name := strings.Join(run.Plans(), " or ")
 	switch {
-	case approved || r.OnlySwitched(run.Plan):
+	case approved || r.OnlySwitched(run.Plans()...):
 		return ""
 	case errors.Is(err, fs.ErrNotExist):
-		return run.Plan + " was removed after you approved it"
+		return name + " was removed after you approved it"
 	}
-	return run.Plan + " changed after you approved it"
+	return name + " changed after you approved it"
 }
 
 // planHash hashes a plan only when its bytes are new to this process. A tick looks several times.
@@ -69,9 +67,9 @@ func (h *planHash) of(source plan.Source) string {
 	return h.sum
 }
 
-// OnlySwitched reports whether a file differs because the checkout is on another branch than at the start.
-func (r *Run) OnlySwitched(path string) bool {
-	if filepath.IsAbs(path) {
+// OnlySwitched reports whether files differ only because the checkout is on another branch than at the start.
+func (r *Run) OnlySwitched(paths ...string) bool {
+	if slices.ContainsFunc(paths, filepath.IsAbs) {
 		return false
 	}
 	commit, branch, err := r.Repo().Head()
@@ -80,7 +78,7 @@ func (r *Run) OnlySwitched(path string) bool {
 	}
 	detachedElsewhere := branch == "" && commit != r.State().Base
 	elsewhere := branch != r.State().From || detachedElsewhere
-	return elsewhere && !r.Repo().Differs(path)
+	return elsewhere && !r.Repo().Differs(paths...)
 }
 
 // NoticeEdits halts the run for an edit, and lets it go on once that is undone.

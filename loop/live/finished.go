@@ -2,10 +2,13 @@ package live
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"oac-guard/loop/approval"
 	"oac-guard/loop/git"
 	"oac-guard/state"
 	"oac-guard/state/home"
@@ -32,45 +35,66 @@ func finishedDir(checkout home.Checkout) string {
 	return filepath.Join(home.Project(checkout.Root), "finished")
 }
 
-func finishedOf(run *state.Run) finished {
-	f := finished{Run: run.ID, Plan: run.Plan, Base: run.Base}
-	for i := range run.Units {
-		unit := &run.Units[i]
-		f.Titles = append(f.Titles, unit.Title)
-		if unit.IsFinished() && unit.Status != state.Skipped {
-			f.Units = append(f.Units, finishedUnit{Title: unit.Title, Commit: unit.Commit})
+// finishedIn has an entry for each of the run's plans.
+func finishedIn(r *Run) ([]finished, error) {
+	run := r.State()
+	var all []finished
+	for _, path := range run.Plans() {
+		all = append(all, finished{Run: run.ID, Plan: path, Base: run.Base})
+	}
+	planOf := map[string]int{}
+	if len(all) > 1 {
+		approved, err := approval.Load(r.Journal)
+		if err != nil {
+			return nil, err
+		}
+		for _, unit := range approved.Units() {
+			planOf[unit.ID] = unit.Queued
 		}
 	}
-	return f
+	for i := 0; i < len(run.Units) && len(all) > 0; i++ {
+		if unit := &run.Units[i]; unit.History().Request == nil {
+			all[planOf[unit.ID]].add(unit)
+		}
+	}
+	return all, nil
+}
+
+func (f *finished) add(unit *state.Unit) {
+	f.Titles = append(f.Titles, unit.Title)
+	if unit.IsFinished() && unit.Status != state.Skipped {
+		f.Units = append(f.Units, finishedUnit{Title: unit.Title, Commit: unit.Commit})
+	}
 }
 
 func (r *Run) saveFinished() error {
-	if r.State().Plan == "" {
-		return nil
+	all, err := finishedIn(r)
+	if err != nil || len(all) == 0 {
+		return err
 	}
-	data, err := json.Marshal(finishedOf(r.State()))
+	data, err := json.Marshal(all)
 	if err != nil {
 		return err
 	}
-	return home.Replace(filepath.Join(finishedDir(r.Checkout), r.Journal.ID()+".json"), data)
+	return home.Replace(filepath.Join(finishedDir(r.Checkout), r.Journal.ID()), data)
 }
 
 // earlierRuns are all that have ended in the checkout.
-func earlierRuns(checkout home.Checkout) map[string]finished {
-	runs := map[string]finished{}
+func earlierRuns(checkout home.Checkout) []finished {
+	byRun := map[string][]finished{}
 	files, _ := os.ReadDir(finishedDir(checkout)) // There is none before the first run ends.
 	for _, file := range files {
-		var f finished
+		var all []finished
 		data, err := os.ReadFile(filepath.Join(finishedDir(checkout), file.Name()))
-		if err == nil && json.Unmarshal(data, &f) == nil {
-			runs[f.Run] = f
+		if err == nil && json.Unmarshal(data, &all) == nil {
+			byRun[file.Name()] = all
 		}
 	}
 	// A crash may have come between its end and its file.
 	if last, err := OpenIn(checkout); err == nil && last.State().Phase.Ended() {
-		runs[last.Journal.ID()] = finishedOf(last.State())
+		byRun[last.Journal.ID()], _ = finishedIn(last) // What cannot be read tells nothing.
 	}
-	return runs
+	return slices.Concat(slices.Collect(maps.Values(byRun))...)
 }
 
 // MergedUnit is one that the checkout has from an earlier run of the plan.
@@ -125,12 +149,13 @@ func (f finished) mergedInto(repo *git.Repo) (merged []MergedUnit) {
 			lines[strings.TrimPrefix(strings.TrimSpace(line), "* ")] = true
 		}
 	}
+	marked := lines[planTrailer] || slices.ContainsFunc(commits, IsPlanCommit)
 	for _, unit := range f.Units {
 		present[unit.Commit] = present[unit.Commit] || lines[subjectOf(unit.Title)]
 	}
 	for _, unit := range f.Units {
 		if present[unit.Commit] {
-			merged = append(merged, MergedUnit{Title: unit.Title, Marked: lines[planTrailer] || lines["Tick the done units in "+f.Plan]})
+			merged = append(merged, MergedUnit{Title: unit.Title, Marked: marked})
 		}
 	}
 	return merged

@@ -21,7 +21,7 @@ func (r *Run) TellSessions() error {
 	policy := hooks.Policy{Run: run.ID, Checkout: r.Checkout.Root, Deadline: run.Limits.Deadline}
 	policy.Reminder = fmt.Sprintf("oac-guard has a live run in this repository, on the branch %s. `oac-guard status` shows it.", run.Branch)
 	if run.Plan != "" {
-		policy.Plan = []string{run.Plan}
+		policy.Plan = run.Plans()
 		policy.Reminder += fmt.Sprintf(" An edit to %s halts the run until its owner approves.", run.Plan)
 	}
 	if run.Here.Building && run.Here.Session != "" {
@@ -56,6 +56,9 @@ func (r *Run) addBuilder(policy *hooks.Policy) error {
 }
 
 func (r *Run) removeSessionPolicy() error {
+	if r.Journal.IsEarlier() {
+		return nil // That is a later run's.
+	}
 	return os.RemoveAll(filepath.Join(r.Checkout.Private(), hooks.PolicyFile))
 }
 

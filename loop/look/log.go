@@ -13,17 +13,17 @@ import (
 )
 
 // Log gives, oldest first, what happened in the checkout's latest run, and the calls that the hook stopped in the owner's
-// own sessions there. With a unit it gives only that unit's entries.
+// own sessions there. With the name of a run or a unit, it gives only their entries.
 // On a damaged run it gives what can be trusted, and then the error.
-func Log(checkout home.Checkout, unit string, visit func(report.Entry)) (err error) {
+func Log(checkout home.Checkout, runName, unit string, visit func(report.Entry)) (err error) {
 	hook := hookLog{visit: visit}
-	if unit == "" {
+	if unit == "" && runName == "" {
 		if hook.untold, err = hooks.Decisions(checkout.Root); err != nil {
 			return err
 		}
 	}
 	defer hook.tellRest()
-	run, err := live.OpenIn(checkout)
+	run, err := openNamedOrLatest(checkout, runName)
 	if errors.Is(err, journal.ErrNoRun) && unit == "" {
 		return nil
 	}
@@ -41,6 +41,13 @@ func Log(checkout home.Checkout, unit string, visit func(report.Entry)) (err err
 		return run.Undamaged()
 	}
 	return err
+}
+
+func openNamedOrLatest(checkout home.Checkout, name string) (*live.Run, error) {
+	if name == "" {
+		return live.OpenIn(checkout)
+	}
+	return live.OpenNamed(checkout.Root, name)
 }
 
 // exactID is that of the unit which the owner named, if they named one.

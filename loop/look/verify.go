@@ -3,6 +3,8 @@ package look
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 
 	"oac-guard/loop/approval"
 	"oac-guard/loop/git"
@@ -26,8 +28,14 @@ func (v *Verification) problem(format string, args ...any) {
 func Verify(run *live.Run) (Verification, error) {
 	v := Verification{Problems: []string{}}
 	admitted := map[string]bool{}
+	// sources are others' commits that the run took in, each with all that lies below it.
+	var sources []string
 	err := run.Journal.Replay(func(before *state.Run, record journal.Record, e state.Event) {
 		v.Records = record.Seq
+		if in := incomingIn(e); in != nil {
+			admitted[in.Commit] = !in.Conflicted
+			sources = append(sources, in.Source)
+		}
 		for _, commit := range admittedBy(before, e) {
 			admitted[commit] = true
 		}
@@ -41,6 +49,12 @@ func Verify(run *live.Run) (Verification, error) {
 	}
 	if run.Damage != nil {
 		v.problem("the state was tampered with: %s", run.Damage.What)
+	}
+	for _, source := range sources {
+		commits, _ := run.Repo().Since(run.State().Base, source) // If it is gone, so is all that needed it.
+		for _, commit := range commits {
+			admitted[commit] = true
+		}
 	}
 	if run.State().Tip != "" {
 		v.checkBranch(run.State(), run.Repo(), admitted)
@@ -70,17 +84,26 @@ func (v *Verification) checkBranch(run *state.Run, repo *git.Repo, admitted map[
 	}
 }
 
+func incomingIn(e state.Event) *state.Incoming {
+	if e.Added != nil {
+		return e.Added.Incoming
+	}
+	return e.TookIn
+}
+
 // admittedBy names the commits that an event lets onto the branch.
 func admittedBy(before *state.Run, e state.Event) (commits []string) {
 	switch {
 	case e.Accepted != nil:
 		if a := before.Attempt(e.Accepted.Attempt); a != nil {
-			return []string{a.Commit}
+			return []string{cmp.Or(e.Accepted.As, a.Commit)}
 		}
 	case e.PlanMarked != nil:
 		return []string{e.PlanMarked.Commit}
 	case e.OwnerActed != nil:
 		return []string{e.OwnerActed.Lands.Commit}
+	case e.Rejected != nil:
+		return slices.Collect(maps.Values(e.Rejected.Commits))
 	case e.Restacked != nil:
 		return e.Restacked.Commits
 	case e.Repaired != nil:

@@ -30,7 +30,15 @@ func viewOf(j *journal.Journal, status state.RunStatus) report.View {
 		return filepath.Join(slot.Dir(j.ID(), number), "work")
 	}
 	return report.View{
-		Run: j.Run, Status: status, ID: j.ID(), StateDir: j.Dir, Now: time.Now(), Timed: schedule.Has(j.Dir), Workspace: workspace,
+		Run:       j.Run,
+		Status:    status,
+		ID:        j.ID(),
+		StateDir:  j.Dir,
+		Now:       time.Now(),
+		Timed:     schedule.Has(j.Dir),
+		Working:   status.Phase.Active() && live.IsWorking(j),
+		Earlier:   j.IsEarlier(),
+		Workspace: workspace,
 	}
 }
 

@@ -26,9 +26,7 @@ func (r Request) build(into target, c choice) (string, error) {
 		return "", err
 	}
 	if len(conflicts) > 0 {
-		return "", hint.Errorf("the work conflicts with %s in %s", into.branch, someOf(conflicts)).
-			Then("nothing was changed; resolve it with `git switch %s` and `git merge %s`, then switch back and merge again",
-				r.Run.Branch, into.branch)
+		return "", OutOfStep(fmt.Sprintf("the work conflicts with %s in %s", into.branch, someOf(conflicts)))
 	}
 	message := fmt.Sprintf("Merge %s\n\n%s: %s\n", r.Run.Branch, runTrailer, r.Run.ID)
 	return r.Repo.Make(git.Revision{Tree: tree, Parents: []string{into.start, c.whole}, Message: message}, false)

@@ -6,6 +6,7 @@
 package merge
 
 import (
+	"errors"
 	"fmt"
 
 	"oac-guard/loop/git"
@@ -170,4 +171,19 @@ func (r Request) submoduleAdvice(into target, commit, nextStep string) ([]string
 		notes = append(notes, note)
 	}
 	return notes, err
+}
+
+// ErrOutOfStep is in the error of a merge that fails because the owner's branch has moved on. `sync` mends that.
+var ErrOutOfStep = errors.New("nothing was changed")
+
+type outOfStep struct{ cause string }
+
+func (e outOfStep) Error() string { return e.cause }
+
+func (outOfStep) Is(target error) bool { return target == ErrOutOfStep }
+
+// OutOfStep is that error, with its cause.
+func OutOfStep(cause string) error {
+	return hint.Errorf("%w", outOfStep{cause}).
+		Then("%v; take your branch into the run with `oac-guard sync`, which has a builder mend this", ErrOutOfStep)
 }

@@ -50,11 +50,11 @@ func (l label) fits(unit *state.Unit) bool {
 	return l.unit == unit.ID || (l.unit != "" && sameTitle)
 }
 
-// skippedUnitOf names the commit's unit if that shows as skipped, and else is "".
-func (u unitCommits) skippedUnitOf(commit git.Revision) string {
+// unitOf is the unit that made the commit, or nil.
+func (u unitCommits) unitOf(commit git.Revision) *state.Unit {
 	found := labelOf(commit)
 	if found.run != u.run.ID {
-		return ""
+		return nil
 	}
 	// A unit that was sent back may have older commits, under an older title.
 	owner := u.run.Unit(found.unit)
@@ -65,6 +65,12 @@ func (u unitCommits) skippedUnitOf(commit git.Revision) string {
 			}
 		}
 	}
+	return owner
+}
+
+// skippedUnitOf names the commit's unit if that shows as skipped, and else is "".
+func (u unitCommits) skippedUnitOf(commit git.Revision) string {
+	owner := u.unitOf(commit)
 	if owner == nil || owner.Status != state.Skipped || owner.Commit == "" {
 		return ""
 	}

@@ -42,6 +42,10 @@ func (c *Chronicle) Add(before *state.Run, e state.Event, at time.Time) {
 		c.units[e.Began.Unit] = unit
 	case e.Extended != nil && e.Extended.Failure != "":
 		c.failed[e.Extended.Breaker] = e.Extended.Failure
+	case e.OwnerActed != nil && c.units[e.OwnerActed.Unit] != nil:
+		c.units[e.OwnerActed.Unit].land(e.OwnerActed.Lands)
+	case e.Rejected != nil:
+		c.takeOut(*e.Rejected)
 	case e.Called != nil:
 		c.addCall(before, *e.Called)
 	case a != nil && c.units[a.Unit] != nil:
@@ -73,17 +77,44 @@ func (c *Chronicle) addToAttempt(a *state.Attempt, e state.Event, at time.Time) 
 	last := &unit.History[len(unit.History)-1]
 	last.Ended = at
 	switch {
+	case e.Built != nil:
+		unit.Summary = e.Built.Summary
+		unit.Tips = e.Built.Tips
+		unit.tried = a.Work
 	case e.Accepted != nil:
+		last.Findings = a.Findings()
+		unit.land(a.Work)
 		last.Verdict = flow.Pass
 		unit.keepEvidence(a)
 	case e.Refused != nil:
 		last.Verdict = e.Refused.Verdict
+		last.Findings = e.Refused.Findings
 		unit.keepEvidence(a)
 		reds := state.Only(e.Refused.Findings, state.Red)
 		if len(reds) > 0 && reds[0].Rule != state.RuleBlocked {
 			c.stopped = append(c.stopped, Stop{Unit: a.Unit, By: "gate", Rule: reds[0].Rule, Subject: reds[0].Message})
 		}
 	}
+}
+
+func (u *UnitReport) land(work state.Work) {
+	if work.Changed() {
+		u.landed = append(u.landed, work)
+	}
+}
+
+// takeOut forgets the landings of units that go back to their builders. A rejected unit keeps showing what was rejected.
+func (c *Chronicle) takeOut(e state.Rejected) {
+	for _, back := range e.SentBack {
+		if unit := c.units[back.Unit]; unit != nil {
+			unit.landed = nil
+		}
+	}
+}
+
+// LastWords are those of the unit's latest builder.
+func (c *Chronicle) LastWords(unit string) string {
+	return cmp.Or(c.units[unit], &UnitReport{}).Summary
 }
 
 // keepEvidence puts that of an ended attempt in place of the one before.
@@ -103,17 +134,18 @@ func (u *UnitReport) keepEvidence(a *state.Attempt) {
 	}
 }
 
-// Report joins the chronicle with the run as it stands. manual gives a unit's steps for the owner.
-func (c *Chronicle) Report(v View, manual func(unit string) []string) Report {
+// Report joins the chronicle with the run as it stands.
+func (c *Chronicle) Report(v View, facts Facts) Report {
 	status := v.JSON()
 	r := Report{
 		Run:       status.Run,
 		NotProven: v.notProven(),
-		Needs:     v.needs(manual),
+		Needs:     v.needs(facts),
 		// An empty list is [] in JSON, and never null.
 		Costs:   append([]Cost{}, c.costs...),
 		Stopped: append([]Stop{}, c.stopped...),
 		view:    v,
+		facts:   facts,
 	}
 	for _, extension := range slices.Sorted(maps.Keys(c.failed)) {
 		if !v.Broken(extension) {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"bytes"
-	"cmp"
 	_ "embed"
 	"encoding/base64"
 	"html/template"
@@ -44,7 +43,7 @@ func (r Report) HTML(w io.Writer) error {
 	v := r.view
 	p := &page{
 		Report:   r,
-		Title:    cmp.Or(v.Plan, "goal"),
+		Title:    v.planName(),
 		Headline: v.headline(),
 		Figures:  v.figures(),
 		From:     v.Started.Local(),
@@ -60,6 +59,7 @@ func (r Report) HTML(w io.Writer) error {
 		"dollars": dollars,
 		"span":    span,
 		"base":    filepath.Base,
+		"patch":   p.patch,
 		"output":  p.output,
 		"picture": p.picture,
 		"share":   percent,
@@ -106,6 +106,18 @@ func (p *page) output(name string) string {
 		text = "[… all of it is in " + name + ", in the run's state folder]\n" + text
 	}
 	return text
+}
+
+// patch is the start of a unit's diff, while the page has room. One whose commits are gone has none.
+func (p *page) patch(u UnitReport) Patch {
+	if p.room == 0 {
+		return Patch{Cut: len(u.works()) > 0}
+	}
+	text, cut, _ := p.patchOf(u, min(maxPatch, p.room))
+	p.room -= int64(len(text))
+	patch := readPatch(secret.MaskShapes(text))
+	patch.Cut = cut
+	return patch
 }
 
 // picture is trusted as an address, since the gate decoded the file, and its type is stated here.

@@ -57,6 +57,19 @@ func (entry *Entry) say(event string, c color, message string) {
 	entry.Message = message
 }
 
+func (entry *Entry) describeRejection(e state.Rejected) {
+	entry.Unit = e.Units[0]
+	text := "rejected by the owner, and its code is out: " + e.Why
+	if len(e.Units) > 1 {
+		text += "; its tests went with it: " + few(e.Units[1:])
+	}
+	for _, back := range e.SentBack {
+		text += "; " + back.Unit + " needed it, and goes back to its builder"
+		entry.Findings = append(entry.Findings, back.Findings...)
+	}
+	entry.say("reject", yellow, text)
+}
+
 // describeRun fills the entry in for an event that needs no open attempt.
 func (entry *Entry) describeRun(e state.Event) {
 	switch {
@@ -74,6 +87,13 @@ func (entry *Entry) describeRun(e state.Event) {
 		entry.say("host-out", yellow, withDetail(takeOverWords(*e.HostOut), e.HostOut.Detail))
 	case e.Merged != nil:
 		entry.say("merged", green, "merged into "+e.Merged.Into)
+	case e.Added != nil:
+		entry.Unit = e.Added.Spec.ID
+		entry.say("added", yellow, "a new unit: "+e.Added.Spec.Title)
+	case e.TookIn != nil:
+		entry.say("synced", green, fmt.Sprintf("took in the commits of %s, up to %.12s; they break nothing", e.TookIn.From, e.TookIn.Source))
+	case e.Rejected != nil:
+		entry.describeRejection(*e.Rejected)
 	case e.Failed != nil:
 		entry.say("error", red, "the tick failed: "+e.Failed.Cause)
 	case e.Raised != nil:

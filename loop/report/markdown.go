@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -36,7 +35,7 @@ func escaped(text string) string {
 // Markdown writes the report, for a terminal or a pull request.
 func (r Report) Markdown(w io.Writer) {
 	v := r.view
-	fmt.Fprintf(w, "# %s: %s\n\n", escaped(cmp.Or(v.Plan, "goal")), v.headline())
+	fmt.Fprintf(w, "# %s: %s\n\n", escaped(v.planName()), v.headline())
 	fmt.Fprintf(w, "%s · %s\n", escaped(v.Branch), strings.ReplaceAll(v.figures(), "\n", " · "))
 	if warning := r.Blindness(); warning != "" {
 		fmt.Fprintf(w, "\n%s\n", warning)
@@ -55,6 +54,9 @@ func (r Report) Markdown(w io.Writer) {
 
 func needRow(n Need) string {
 	line := fmt.Sprintf("- **%s** %s", n.Kind, escaped(withLabel(n.Unit, n.Message)))
+	if n.Text != "" {
+		line += "\n\n" + strings.TrimRight(indented(n.Text, "      "), "\n")
+	}
 	if n.Command != "" {
 		line += "\n\n      " + Line(n.Command) + "\n"
 	}

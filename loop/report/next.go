@@ -28,7 +28,7 @@ func (v View) NextStep() string {
 	case state.UnitsBlocked:
 		id := v.first(state.Blocked, state.Pending)
 		retry := "oac-guard retry " + id + ` --reason "what to do differently"`
-		return fmt.Sprintf("read `oac-guard log %s`, then `%s`, or `skip` or `pass` it", id, retry)
+		return fmt.Sprintf("read `oac-guard show %s`, then `%s`, or `skip` or `pass` it", id, retry)
 	case state.OwnerNeeded:
 		id := v.first(state.NeedsOwner, state.Held)
 		return fmt.Sprintf("when you have seen to it, `oac-guard pass %s`; or `retry` or `skip` it", id)
@@ -50,7 +50,7 @@ func (v View) NextStep() string {
 func (v View) nextStepOfPhase() string {
 	switch {
 	case v.Status.Phase.Ended() && v.Tip != v.Base && !v.IsMerged():
-		return fmt.Sprintf("read `oac-guard report` and `git log -p %.12s..%s`, then `oac-guard merge`", v.Base, v.Branch)
+		return v.howToMerge()
 	case v.Status.Phase == state.Paused:
 		return "go on with `oac-guard resume`"
 	case !v.Status.Phase.Active():
@@ -59,10 +59,17 @@ func (v View) nextStepOfPhase() string {
 		return "do the unit, then `oac-guard submit`"
 	case v.Here.Building:
 		return "get a unit with `oac-guard next`"
-	case len(v.Calls) == 0 && !v.Timed:
+	case v.isIdle():
 		return "go on with `oac-guard run`, or let a timer do it with `oac-guard schedule install`"
 	}
 	return ""
+}
+
+func (v View) howToMerge() string {
+	if v.Earlier {
+		return fmt.Sprintf("read `oac-guard report --run %s`, then `oac-guard merge --run %[1]s`", v.ID)
+	}
+	return "read `oac-guard report` and `oac-guard show UNIT`, then `oac-guard merge`"
 }
 
 // first names, ready for a shell, the first unit with the first of the statuses that any has.

@@ -21,7 +21,19 @@ type Report struct {
 	Costs   []Cost `json:"costs"`
 	Stopped []Stop `json:"stopped"`
 
-	view View
+	view  View
+	facts Facts
+}
+
+// Facts are what a report needs besides the journal.
+type Facts struct {
+	// Manual gives a unit's steps for the owner.
+	Manual func(unit string) []string
+	// Patch gives the start of a diff, and reports whether there is more.
+	Patch func(work state.Work, limit int64) (text string, cut bool, err error)
+	// Conflicts are the files that keep the run from merging into the branch that it began from.
+	Conflicts []string
+	Proposals []state.Proposal
 }
 
 // Need is one thing for the owner to see to.
@@ -30,6 +42,8 @@ type Need struct {
 	Unit    string `json:"unit,omitempty"`
 	Message string `json:"message"`
 	Command string `json:"command,omitempty"`
+	// Text is what has to be read whole: a builder's question, or a diff.
+	Text string `json:"text,omitempty"`
 }
 
 // UnitReport is a unit with its history. Its evidence is that of its last attempt, with paths from the run's state folder.
@@ -43,14 +57,33 @@ type UnitReport struct {
 	Reviews     []state.Answer `json:"reviews,omitempty"`
 	Screenshots []string       `json:"screenshots,omitempty"`
 	Artifacts   []string       `json:"artifacts,omitempty"`
+	// Summary and Tips are its latest builder's own words.
+	Summary string   `json:"builder_summary,omitempty"`
+	Tips    []string `json:"builder_notes,omitempty"`
+
+	// landed is the work of its accepted attempts, and tried that of its last one.
+	landed []state.Work
+	tried  state.Work
+}
+
+// works are the changes to show as the unit's.
+func (u UnitReport) works() []state.Work {
+	if len(u.landed) > 0 && u.Status.Settled() {
+		return u.landed
+	}
+	if u.tried.Changed() {
+		return []state.Work{u.tried}
+	}
+	return u.landed
 }
 
 // Span is one attempt in time. Its verdict is empty if it reached none.
 type Span struct {
-	Attempt int          `json:"attempt"`
-	Began   time.Time    `json:"began"`
-	Ended   time.Time    `json:"ended"`
-	Verdict flow.Verdict `json:"verdict,omitempty"`
+	Attempt  int             `json:"attempt"`
+	Began    time.Time       `json:"began"`
+	Ended    time.Time       `json:"ended"`
+	Verdict  flow.Verdict    `json:"verdict,omitempty"`
+	Findings []state.Finding `json:"findings,omitempty"`
 }
 
 // Cost adds up the calls of one role at one node of one unit.

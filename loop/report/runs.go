@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 
 	"oac-guard/state"
 	"oac-guard/state/journal"
@@ -14,7 +15,7 @@ func Runs(w io.Writer, views []View) error {
 	rows := [][]string{{"RUN", "STATE", "DONE", "COST", "BRANCH", "PLAN", "CHECKOUT"}}
 	for _, v := range views {
 		done := fmt.Sprintf("%d/%d", v.Count(state.Done), len(v.Units))
-		rows = append(rows, []string{v.ID, v.headline(), done, dollars(v.CostUSD), v.Branch, cmp.Or(v.Plan, "-"), v.Root})
+		rows = append(rows, []string{v.ID, v.headline(), done, dollars(v.CostUSD), v.Branch, cmp.Or(strings.Join(v.Plans(), ", "), "-"), v.Root})
 	}
 	return Table(w, rows)
 }

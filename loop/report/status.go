@@ -21,6 +21,8 @@ type View struct {
 	StateDir string
 	// Timed is set for a run that a timer drives.
 	Timed bool
+	// Working is set while a process is at work on an active run, and Earlier once another run has followed this one.
+	Working, Earlier bool
 	// Workspace names the folder of a slot's builder.
 	Workspace func(slot int) string
 	Now       time.Time
@@ -34,10 +36,13 @@ const (
 
 // Status says where the run stands, unit by unit, and what to do next. Unless all is set, a long plan is shortened.
 func Status(w io.Writer, v View, style Style, all bool) {
-	title := Line(cmp.Or(v.Plan, "goal") + " → " + v.Branch)
+	title := Line(v.planName() + " → " + v.Branch)
 	fmt.Fprintln(w, style.paint(bold, title), style.paint(phaseColor(v.Status), v.headline()))
 	if v.Status.Detail != "" {
 		fmt.Fprint(w, indented(v.Status.Detail, "  "))
+	}
+	if v.isIdle() {
+		fmt.Fprintln(w, style.paint(yellow, "  but nothing is running: no process is at work on it, and it has no timer"))
 	}
 	fmt.Fprintf(w, "%s\n\n", v.figures())
 	v.writeUnits(w, style, all)
@@ -66,6 +71,14 @@ func (v View) outages() []state.Outage {
 		return nil
 	}
 	return v.OutagesAt(v.Now)
+}
+
+func (v View) planName() string { return cmp.Or(strings.Join(v.Plans(), ", "), "goal") }
+
+// isIdle reports whether an active run would stay as it is for ever.
+func (v View) isIdle() bool {
+	hasDriver := v.Working || v.Timed || v.Here.Building
+	return v.Status.Phase.Active() && !hasDriver
 }
 
 func (v View) headline() string {
@@ -197,6 +210,9 @@ func (v View) details(u *state.Unit) (lines []string) {
 	if past.Why != "" {
 		lines = append(lines, past.Why)
 	}
+	if whole := question(u); whole != "" {
+		lines = strings.Split(whole, "\n")
+	}
 	cause, found := past.Cause()
 	if found && !u.Status.Settled() && cause.Rule != state.RuleBlocked {
 		lines = append(lines, withLastOutput(cause))
@@ -232,7 +248,9 @@ func (v View) facts(u *state.Unit) string {
 func rulesOf(findings []state.Finding) string {
 	var rules []string
 	for _, f := range findings {
-		if !slices.Contains(rules, f.Rule) {
+		// A reviewer's remark that found no fault is in `show`.
+		isRemark := f.Severity == state.Green && strings.HasPrefix(f.Rule, "review.")
+		if !isRemark && !slices.Contains(rules, f.Rule) {
 			rules = append(rules, f.Rule)
 		}
 	}
@@ -246,7 +264,9 @@ func (v View) activity(a *state.Attempt) string {
 // StatusLine is the whole run in one line.
 func StatusLine(v View, style Style) string {
 	parts := []string{fmt.Sprintf("%d/%d", v.Count(state.Done, state.Forced, state.Skipped), len(v.Units)), dollars(v.CostUSD)}
-	if v.Status.Phase != state.Running || len(v.Open) == 0 {
+	if v.isIdle() {
+		parts = append(parts, v.headline()+", but nothing is running")
+	} else if v.Status.Phase != state.Running || len(v.Open) == 0 {
 		parts = append(parts, v.headline())
 	} else {
 		for _, a := range v.Open {
@@ -296,6 +316,15 @@ func Verdict(w io.Writer, u *state.Unit) {
 		entry.Findings = nil
 	case state.Pending:
 		entry.Message = string(state.VerdictOn(past.Findings)) + ": sent back with these findings"
+	}
+	entry.Write(w, Style{}, true)
+}
+
+// DryRun tells a session what the gate's own rules make of its unit so far.
+func DryRun(w io.Writer, unit string, findings []state.Finding) {
+	entry := Entry{Time: time.Now(), Unit: unit, Findings: findings, Message: "dry run: the gate's own rules pass; hand it in for review"}
+	if state.Any(findings, state.Red) {
+		entry.Message = "dry run: this would be refused; no attempt was spent"
 	}
 	entry.Write(w, Style{}, true)
 }

@@ -43,6 +43,10 @@ type RunJSON struct {
 	Outages []state.Outage `json:"outages,omitempty"`
 	// Blind is set while no check runs tests.
 	Blind bool `json:"blind,omitempty"`
+	// Queue has the further plans of a run that has several.
+	Queue []string `json:"queue,omitempty"`
+	// Working is true while a process is at work on the run.
+	Working bool `json:"working"`
 	// MergedInto is set while the run has landed nothing since it was merged.
 	MergedInto string `json:"merged_into,omitempty"`
 }
@@ -111,6 +115,8 @@ func (v View) RunJSON() RunJSON {
 		Notes:     v.Notes,
 		Outages:   v.outages(),
 		StateDir:  v.StateDir,
+		Queue:     v.Queue,
+		Working:   v.Working,
 	}
 	if v.IsMerged() {
 		run.MergedInto = v.Merged.Into

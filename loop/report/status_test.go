@@ -53,13 +53,13 @@ func TestNeedsComeByUrgencyWithACommandThatStillWorks(t *testing.T) {
 		state.Running: {
 			`blocked: oac-guard retry U3 --reason "what to do differently"`,
 			`unproven: oac-guard pass U2 --reason "nothing was needed"`,
-			"forced: oac-guard log U1",
+			"forced: oac-guard show U1",
 		},
-		state.Stopped: {"blocked: oac-guard log U3", "unproven: oac-guard log U2", "forced: oac-guard log U1"},
+		state.Stopped: {"blocked: oac-guard show U3", "unproven: oac-guard show U2", "forced: oac-guard show U1"},
 	}
 	for phase, want := range cases {
 		var got []string
-		for _, need := range viewOf(phase, state.Forced, state.NeedsOwner, state.Blocked, state.Pending).needs(nil) {
+		for _, need := range viewOf(phase, state.Forced, state.NeedsOwner, state.Blocked, state.Pending).needs(Facts{}) {
 			got = append(got, need.Kind+": "+need.Command)
 		}
 		if diff := cmp.Diff(want, got); diff != "" {

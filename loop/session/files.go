@@ -7,7 +7,6 @@ import (
 
 	"oac-guard/guards"
 	"oac-guard/loop/git"
-	"oac-guard/loop/live"
 	"oac-guard/loop/tick"
 	"oac-guard/state"
 	"oac-guard/state/hint"
@@ -55,7 +54,7 @@ func knowsBefore(t *tick.Tick) bool { return t.Slot.Repo.Unshelve(t.Run.State().
 func take(t *tick.Tick, open *state.Attempt) (string, error) {
 	run := t.Run.State()
 	repo := t.Slot.Repo.Unheld()
-	message := live.CommitMessage(run, run.Unit(open.Unit).Spec)
+	message := t.CommitMessage(run.Unit(open.Unit))
 	changes, err := sessionChanges(t)
 	if err != nil {
 		return "", err

@@ -55,7 +55,7 @@ func (s Session) Submit(ctx context.Context, blocked string) (unit string, err e
 		return "", err
 	}
 	if s.Run.Damage == nil && !s.hasUnit() {
-		return "", hint.Errorf("this session has no unit in hand").Then("get one with `oac-guard next`")
+		return "", errNoUnit()
 	}
 	unit = s.Run.State().Here.Unit
 	handedIn := false
@@ -71,6 +71,33 @@ func (s Session) Submit(ctx context.Context, blocked string) (unit string, err e
 		handedIn = true
 		return false, handIn(a, blocked)
 	})
+}
+
+// DryRun gives what the gate's own rules find in the unit in hand. It costs no attempt, and calls no reviewer.
+func (s Session) DryRun(ctx context.Context) (findings []state.Finding, err error) {
+	if err := s.Run.OwnerMayChange(); err != nil {
+		return nil, err
+	}
+	taken, err := tick.InSlot(s.Run, s.Run.State().SlotsToTry()[0], func(t *tick.Tick) error {
+		open := t.Run.State().Attempt(t.Run.State().Here.Handed)
+		if open == nil || !s.hasUnit() {
+			return errNoUnit()
+		}
+		commit, err := take(t, open)
+		if err != nil {
+			return err
+		}
+		findings, err = t.AttemptOf(open).DryRun(ctx, commit)
+		return err
+	})
+	if !taken && err == nil {
+		return nil, ErrStillRunning
+	}
+	return findings, err
+}
+
+func errNoUnit() error {
+	return hint.Errorf("this session has no unit in hand").Then("get one with `oac-guard next`")
 }
 
 func (s Session) hasUnit() bool {

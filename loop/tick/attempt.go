@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"time"
 
 	"oac-guard/hooks"
@@ -74,7 +73,7 @@ func (t *Tick) begin(id string) error {
 	earlier := unit.History().Work
 	base, _ := t.state().BaseFor(id, spec.ExpectRed)
 	// Markers of a conflict stay in the files, for the builder to resolve.
-	commit, _, err := t.Slot.Repo.Replay(earlier, base, live.CommitMessage(t.state(), unit.Spec))
+	commit, _, err := t.Slot.Repo.Replay(earlier, base, t.CommitMessage(unit))
 	if err != nil {
 		return err
 	}
@@ -165,9 +164,7 @@ func (a *Attempt) rolesForUnit(node *flow.Node) []string {
 func (a *Attempt) policy(task brief.Task) panel.Policy {
 	run := a.Tick.state()
 	hook := hooks.Policy{Unit: a.unit.ID, Deadline: run.Limits.Deadline, Freeze: a.unit.Freeze, Touch: a.unit.Touch}
-	if run.Plan != "" {
-		hook.Plan = []string{filepath.Clean(run.Plan)}
-	}
+	hook.Plan = run.Plans()
 	return panel.Policy{Hook: hook, Briefed: len(task.Steering)}
 }
 

@@ -24,7 +24,7 @@ func (a *Attempt) task() (brief.Task, error) {
 		return brief.Task{}, err
 	}
 	return brief.Task{
-		Plan:      a.Tick.Approved.Plan,
+		Plan:      a.Tick.Approved.Plan.Of(a.unit),
 		Unit:      a.unit,
 		Steering:  a.Tick.state().SteeringFor(a.unit.ID),
 		Missing:   missingUnits(a.Tick.state(), a.unit.ID),
@@ -86,35 +86,56 @@ func (a *Attempt) BuilderBrief(ctx context.Context) (brief.Build, error) {
 		AttemptsLeft: run.AttemptsLeft(unit) - 1,
 		Done:         run.Count(state.Done, state.Forced),
 		Total:        len(run.Units),
-		Latest:       latestUnits(run, unit.ID),
+		Earlier:      earlierWork(run, unit.ID),
+		Tips:         tipsFor(run),
+		ToCome:       unitsToCome(run, unit.ID),
 		Work:         open.Work,
 		Checks:       run.Checks,
 		Protect:      a.Tick.Approved.Config.Protect,
 		Package:      a.Tick.Approved.Choices.Package,
-		PlanPath:     run.Plan,
+		PlanPath:     strings.Join(run.Plans(), ", "),
 		Artifacts:    a.Tick.Slot.Artifacts(a.Serial),
 		Findings:     past.Findings,
 		Helped:       helpersOf(run, unit.ID),
 		HeldTests:    run.IsHead(open.Base),
 		Advice:       past.Advice,
 		Memory:       memory.Recall(a.Tick.Run.Checkout.Root, a.unit.Text),
-		SentBack:     past.Why,
+		LastWords:    past.LastWords,
 	}
-	if a.unit.Kind == plan.KindFix {
+	if a.unit.Kind == plan.KindFix && past.Request == nil {
 		b.Backlog = backlog(run)
 	}
 	return b, nil
 }
 
-// latestUnits names the last few units that were accepted.
-func latestUnits(run *state.Run, except string) (latest []string) {
-	const most = 3
-	for i := len(run.Units) - 1; i >= 0 && len(latest) < most; i-- {
-		if unit := &run.Units[i]; unit.Commit != "" && unit.ID != except {
-			latest = append(latest, unit.ID+" "+unit.Title)
+// earlierWork says what the latest accepted units changed, the newest first.
+func earlierWork(run *state.Run, except string) (lines []string) {
+	for _, landed := range slices.Backward(run.Learned.Landed) {
+		if unit := run.Unit(landed.Unit); unit != nil && unit.ID != except {
+			lines = append(lines, strings.TrimSuffix(unit.ID+" "+unit.Title+": "+strings.Join(landed.Files, ", "), ": "))
 		}
 	}
-	return latest
+	return lines
+}
+
+// tipsFor are the notes of earlier builders, the newest first.
+func tipsFor(run *state.Run) (lines []string) {
+	for _, tip := range slices.Backward(run.Learned.Tips) {
+		lines = append(lines, fmt.Sprintf("%s (from unit %s)", tip.Text, cmp.Or(tip.Unit, "since removed")))
+	}
+	return lines
+}
+
+// unitsToCome names the next few that nobody has done yet.
+func unitsToCome(run *state.Run, except string) (titles []string) {
+	const most = 12
+	for i := 0; i < len(run.Units) && len(titles) < most; i++ {
+		unit := &run.Units[i]
+		if unit.ID != except && (unit.Status == state.Pending || unit.Status == state.InProgress) {
+			titles = append(titles, unit.ID+" "+unit.Title)
+		}
+	}
+	return titles
 }
 
 // helpersOf names the helper units that a unit asked for, with how each ended.

@@ -3,19 +3,18 @@ package tick
 import (
 	"context"
 	"errors"
-	"strings"
 	"sync"
 	"time"
 
 	"oac-guard/guards"
 	"oac-guard/hooks"
 	"oac-guard/loop/agent"
-	"oac-guard/loop/approval"
 	"oac-guard/loop/gate"
 	"oac-guard/loop/git"
 	"oac-guard/loop/live"
 	"oac-guard/loop/panel"
 	"oac-guard/state"
+	"oac-guard/state/secret"
 )
 
 // Rules about how a builder ended.
@@ -31,6 +30,8 @@ type built struct {
 	result   agent.Result
 	activity hooks.Activity
 	left     git.Snapshot
+	// words are what it said, and nothing else of a Build.
+	words state.Build
 	// err is oac-guard's own, as in agent.Run.
 	err error
 }
@@ -55,7 +56,9 @@ func (a *Attempt) CallBuilder(ctx context.Context) error {
 		return err
 	}
 	b := a.runBuilder(ctx, panel.Build{Call: calls[0], Attempt: open.Number, Brief: text.String(), Policy: a.policy(text.Task)})
-	if b.left, err = a.Tick.snapshot(b.call, spec); err != nil {
+	readWords(secret.MaskShapes(b.result.Text), &b.words)
+	message := live.CommitMessage(a.Tick.state(), spec, a.unit, b.words.Summary)
+	if b.left, err = a.Tick.snapshot(b.call, message); err != nil {
 		// The call stays open, so the next tick takes the snapshot.
 		return errors.Join(b.err, err)
 	}
@@ -71,9 +74,9 @@ func (a *Attempt) readyWorkspace(ctx context.Context, work state.Work) error {
 	workspace := a.Tick.Slot.Work
 	workspace.MarkIdle()
 	err := a.Tick.Gate.SetUp(ctx, workspace, work.Commit)
-	// The unit's own earlier work may be why the set-up fails, and only the builder can mend that.
+	// The unit's own earlier work, or a conflict that it is to resolve, may be why the set-up fails, and only the builder can mend that.
 	_, setupFailed := errors.AsType[*gate.SetupError](err)
-	buildersToMend := setupFailed && work.Changed()
+	buildersToMend := setupFailed && (work.Changed() || a.Tick.state().Incoming != nil)
 	if err != nil && !buildersToMend {
 		return err
 	}
@@ -96,11 +99,11 @@ func (a *Attempt) runBuilder(ctx context.Context, order panel.Build) built {
 }
 
 // snapshot commits what a builder left. A workspace that is gone leaves the attempt as it was.
-func (t *Tick) snapshot(call state.Call, unit state.Spec) (git.Snapshot, error) {
+func (t *Tick) snapshot(call state.Call, message string) (git.Snapshot, error) {
 	if !t.Slot.Work.Exists() {
 		return git.Snapshot{}, nil
 	}
-	return t.Slot.Work.Snapshot(call.Base, live.CommitMessage(t.state(), unit), t.attemptRef(call.Attempt, unit.ID))
+	return t.Slot.Work.Snapshot(call.Base, message, t.attemptRef(call.Attempt, call.Unit))
 }
 
 // eventsOf ends the call, and the builder's part of the node if the agent had its chance.
@@ -147,7 +150,8 @@ func (a *Attempt) failedAtOnce(b built, handed string) bool {
 }
 
 // ending is how the builder ended, as the machine needs it.
-func (b built) ending() (build state.Build) {
+func (b built) ending() state.Build {
+	build := b.words
 	find := func(f state.Finding) { build.Findings = append(build.Findings, f) }
 	switch {
 	case b.activity.Ended != "":
@@ -158,7 +162,7 @@ func (b built) ending() (build state.Build) {
 		find(state.Redf(state.RuleAgentFailed, "%s", guards.Mask(b.result.Error)))
 	default:
 		build.Blocked = guards.Mask(b.result.Blocked)
-		build.Request = escalation(guards.Mask(b.result.Text))
+		build.Request = escalation(build.Summary)
 	}
 	if b.left.Unread != "" {
 		unreadable := state.Redf(RuleUnreadable, "git cannot take all files: remove any nested repository, and make each file readable")
@@ -168,22 +172,4 @@ func (b built) ending() (build state.Build) {
 		find(state.Notef(RuleLeftovers, "the agent left %d processes running, which were ended", b.result.Leftovers))
 	}
 	return build
-}
-
-// escalation reads `ESCALATE: role | WHAT: … | WHERE: … | CONTEXT: …` from the last line of a builder's last message.
-func escalation(text string) *state.Request {
-	text = strings.TrimSpace(text)
-	lastLine := text[strings.LastIndexByte(text, '\n')+1:]
-	rest, found := strings.CutPrefix(strings.Trim(lastLine, "*` "), "ESCALATE:")
-	if !found {
-		return nil
-	}
-	role, details, _ := strings.Cut(rest, "|")
-	role = git.RefSafe(role)
-	firstDetail, _, _ := strings.Cut(details, "|")
-	what, named := strings.CutPrefix(strings.TrimSpace(firstDetail), "WHAT:")
-	if !named || role == "" {
-		return nil
-	}
-	return &state.Request{Role: role, What: approval.Title(what), Text: strings.ReplaceAll(strings.TrimSpace(details), " | ", "\n")}
 }

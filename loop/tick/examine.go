@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"oac-guard/loop/gate"
-	"oac-guard/loop/live"
 	"oac-guard/loop/panel"
 	"oac-guard/state"
 	"oac-guard/state/flow"
@@ -18,8 +17,6 @@ const RuleMergeConflict = "gate.merge-conflict"
 
 // examine moves the attempt's work onto the newest base, and records what the gate finds there.
 func (a *Attempt) examine(ctx context.Context, open *state.Attempt) error {
-	run := a.Tick.state()
-	unit := run.Unit(open.Unit)
 	work, conflicts, err := a.onNewestBase(open)
 	if err != nil {
 		return err
@@ -30,10 +27,7 @@ func (a *Attempt) examine(ctx context.Context, open *state.Attempt) error {
 		evidence := state.Evidence{Commit: work.Commit, Findings: []state.Finding{conflict}}
 		return a.recordEvidence(open, work.Base, gate.Report{Evidence: evidence})
 	}
-	subject := a.Tick.subject(unit, work)
-	subject.Artifacts = a.Tick.Slot.Artifacts(a.Serial)
-	subject.Earlier = a.Tick.someProven(open.Unit)
-	report, err := a.Tick.Gate.Examine(ctx, subject)
+	report, err := a.Tick.Gate.Examine(ctx, a.subjectOf(open.Unit, work))
 	if err != nil {
 		return err
 	}
@@ -43,7 +37,28 @@ func (a *Attempt) examine(ctx context.Context, open *state.Attempt) error {
 	if report.Fitting, err = a.fittingRoles(report); err != nil {
 		return err
 	}
+	report.Files = report.Paths[:min(len(report.Paths), maxFilesNamed)]
 	return a.recordEvidence(open, work.Base, report)
+}
+
+// maxFilesNamed is how many of a unit's files later builders are told of.
+const maxFilesNamed = 8
+
+// DryRun gives what the gate's own rules find in a commit on the attempt's base. It records nothing, and calls no agent.
+func (a *Attempt) DryRun(ctx context.Context, commit string) ([]state.Finding, error) {
+	open, err := a.Open()
+	if err != nil {
+		return nil, err
+	}
+	report, err := a.Tick.Gate.Examine(ctx, a.subjectOf(open.Unit, state.Work{Base: open.Base, Commit: commit}))
+	return report.Findings, err
+}
+
+func (a *Attempt) subjectOf(unit string, work state.Work) gate.Subject {
+	subject := a.Tick.subject(a.Tick.state().Unit(unit), work)
+	subject.Artifacts = a.Tick.Slot.Artifacts(a.Serial)
+	subject.Earlier = a.Tick.someProven(unit)
+	return subject
 }
 
 // baseOf is the commit that the attempt's work must stand on, as in state.Run.BaseFor.
@@ -58,7 +73,7 @@ func (a *Attempt) onNewestBase(open *state.Attempt) (work state.Work, conflicts 
 	if !ready || base == open.Base {
 		return open.Work, nil, nil
 	}
-	commit, conflicts, err := a.Tick.Slot.Repo.Replay(open.Work, base, live.CommitMessage(run, run.Unit(open.Unit).Spec))
+	commit, conflicts, err := a.Tick.Slot.Repo.Replay(open.Work, base, a.Tick.CommitMessage(run.Unit(open.Unit)))
 	return state.Work{Base: base, Commit: commit}, conflicts, err
 }
 

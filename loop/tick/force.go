@@ -39,7 +39,8 @@ func (t *Tick) force(action state.OwnerActed) error {
 		if run.WorkOf(run.Unit(action.Unit)) != work {
 			return nil, live.ErrStale
 		}
-		return run.Act(action, f)
+		events, err := run.Act(action, f)
+		return append(live.Reactivate(run, t.Approved), events...), err
 	}))
 	if err != nil {
 		return err
@@ -53,7 +54,7 @@ func (t *Tick) onTip(unit *state.Unit, work state.Work) (state.Work, error) {
 		return state.Work{}, nil
 	}
 	run, repo := t.state(), t.Slot.Repo
-	message := live.CommitMessage(run, unit.Spec)
+	message := t.CommitMessage(unit)
 	commit, conflicts, err := repo.Replay(work, run.Tip, message)
 	if err != nil {
 		return state.Work{}, err

@@ -29,11 +29,18 @@ func (a *Attempt) land(ctx context.Context) error {
 	if err := t.Run.NoticeEdits(); err != nil {
 		return err
 	}
+	if open, err = a.Open(); err != nil {
+		return err
+	}
+	as, err := a.asMerge(open)
+	if err != nil {
+		return err
+	}
 	err = t.Run.Record(a.ifOpen(func(run *state.Run, open *state.Attempt) []state.Event {
 		if base, _ := a.baseOf(run, open); base != open.Base || run.Phase == state.Halted {
 			return nil
 		}
-		return []state.Event{run.Land(open, a.flow)}
+		return []state.Event{run.Land(open, a.flow, as)}
 	}))
 	if err != nil {
 		return err
@@ -56,7 +63,7 @@ func (t *Tick) restack() error {
 	onto := run.Tip
 	for _, id := range held {
 		unit := run.Unit(id)
-		commit, conflicts, err := t.Slot.Repo.Replay(run.WorkOf(unit), onto, live.CommitMessage(run, unit.Spec))
+		commit, conflicts, err := t.Slot.Repo.Replay(run.WorkOf(unit), onto, t.CommitMessage(unit))
 		if err != nil {
 			return err
 		}

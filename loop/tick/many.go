@@ -36,6 +36,7 @@ type result struct {
 
 // Make returns when the run ends or needs its owner, or else, unless it is patient, when nothing is ready.
 func (m *Many) Make(ctx context.Context) error {
+	defer m.Run.MarkWorking()()
 	m.results = make(chan result)
 	if m.Run.Status().Reason == state.PlanChanged {
 		m.ForApproval = 0 // That edit was not made under it, so the owner is told at once.

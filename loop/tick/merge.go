@@ -8,17 +8,11 @@ import (
 	"strings"
 
 	"oac-guard/loop/gate"
-	"oac-guard/loop/git"
 	"oac-guard/loop/live"
 	"oac-guard/loop/merge"
-	"oac-guard/loop/slot"
 	"oac-guard/state"
-	"oac-guard/state/config"
 	"oac-guard/state/hint"
 )
-
-// mergeSlot is where a merge is proven. No unit ever gets it, so a merge waits for no agent.
-const mergeSlot = config.MaxJobs
 
 // Merge brings the run's work into the branch that the checkout is on.
 func Merge(ctx context.Context, run *live.Run) (result merge.Result, err error) {
@@ -66,24 +60,14 @@ func mergeInQueue(ctx context.Context, run *live.Run, unasked bool) (result merg
 	if run.State().Attempt(run.State().Here.Handed) != nil {
 		return result, hint.Errorf("a session has a unit in hand").Then("let it `oac-guard submit` first")
 	}
-	s, err := slot.Take(*run.Repo(), run.Journal.Dir, run.Journal.ID(), mergeSlot)
-	if err != nil {
-		return result, err
-	}
-	if s == nil {
-		return result, hint.Errorf("another merge is under way").Then("wait for it")
-	}
-	defer func() {
-		_ = git.RemoveTree(s.Dir) // It holds no work, and `clean` takes what stays.
-		err = errors.Join(err, s.Release())
-	}()
-	t := &Tick{Run: run, Slot: s}
-	if err := t.loadApproved(); err != nil {
-		return result, err
-	}
-	s.Repo.Holder = git.HolderRef(run.Journal.ID(), mergeSlot)
-	// The owner may have changed their name since they approved, and their key with it.
-	s.Repo.Author = run.Repo().Identity()
+	err = inSpareSlot(run, func(t *Tick) (err error) {
+		result, err = t.merge(ctx, unasked)
+		return err
+	})
+	return result, err
+}
+
+func (t *Tick) merge(ctx context.Context, unasked bool) (result merge.Result, err error) {
 	request, err := t.mergeRequest()
 	if err != nil {
 		return result, err
@@ -98,7 +82,7 @@ func mergeInQueue(ctx context.Context, run *live.Run, unasked bool) (result merg
 		return result, err
 	}
 	result.Notes = append(result.Notes, remarks...)
-	return result, run.Record(func(run *state.Run) ([]state.Event, error) { return run.AfterMerge(result.Merged), nil })
+	return result, t.Run.Record(func(run *state.Run) ([]state.Event, error) { return run.AfterMerge(result.Merged), nil })
 }
 
 func (t *Tick) mergeRequest() (merge.Request, error) {
@@ -134,6 +118,9 @@ func (t *Tick) proveMerge(ctx context.Context, candidate merge.Candidate) (remar
 	for _, finding := range findings {
 		if finding.Severity == state.Red {
 			cause := strings.TrimSpace(fmt.Sprintf("on the merged result, %s\n%s", finding.Message, finding.Output))
+			if t.Run.IsOpen() && candidate.OwnersVersion == "" {
+				return nil, merge.OutOfStep(cause)
+			}
 			return nil, hint.Errorf("%s", cause).
 				Then("nothing was changed; mend it on your branch or on %s, or take it as it is with `git merge %.12s`",
 					t.state().Branch, candidate.Commit)

@@ -1,8 +1,8 @@
 package tick
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
 	"oac-guard/loop/git"
 	"oac-guard/loop/live"
@@ -14,6 +14,9 @@ import (
 // and once all are done, moves it to where it asks to be filed. The caller is in the tip's queue.
 func (t *Tick) MarkPlan() error {
 	run, repo := t.state(), t.Slot.Repo
+	if run.TipMayMove() != nil {
+		return nil
+	}
 	tracked, err := t.trackedPlan()
 	if err != nil || len(tracked.files) == 0 {
 		return err
@@ -36,9 +39,9 @@ func (t *Tick) MarkPlan() error {
 	if err != nil {
 		return err
 	}
-	subject := "Tick the done units in " + run.Plan
+	subject := "Tick the done units in " + strings.Join(run.Plans(), ", ")
 	if files {
-		subject = fmt.Sprintf("Tick %s, and file it as %s", run.Plan, t.Approved.Plan.FiledAt(run.Plan))
+		subject += ", and file it away"
 	}
 	commit, err := repo.Commit(tree, run.Tip, live.PlanMessage(run, subject))
 	if err != nil {

@@ -93,7 +93,7 @@ func (t *Tick) recoverCall(call state.Call) error {
 	result := agent.Recover(t.agents.AgentOf(call), panel.CallDir(t.Run.Journal.Dir, call.Serial))
 	called := panel.Account(t.state(), call, result)
 	if unit := t.state().Unit(call.Unit); unit != nil && call.Builds() {
-		left, err := t.snapshot(call, unit.Spec)
+		left, err := t.snapshot(call, t.CommitMessage(unit))
 		if err != nil {
 			return err
 		}

@@ -16,6 +16,11 @@ const (
 	olderVerifies  = 4
 )
 
+// CommitMessage is that of a unit's commit, with the words of its latest builder.
+func (t *Tick) CommitMessage(unit *state.Unit) string {
+	return live.CommitMessage(t.state(), unit.Spec, t.Approved.SpecOf(unit), unit.History().LastWords)
+}
+
 // subject is a unit's work, with what the run knows that the gate needs.
 func (t *Tick) subject(unit *state.Unit, work state.Work) gate.Subject {
 	run := t.state()
@@ -23,7 +28,7 @@ func (t *Tick) subject(unit *state.Unit, work state.Work) gate.Subject {
 		Unit:         t.Approved.SpecOf(unit),
 		Past:         unit.History(),
 		Work:         work,
-		Message:      live.CommitMessage(run, unit.Spec),
+		Message:      t.CommitMessage(unit),
 		Start:        run.Base,
 		Checks:       run.Checks,
 		ApprovedPlan: func() (plan.Source, error) { return t.Approved.LoadSource(t.Run.Journal) },

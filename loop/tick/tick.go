@@ -59,6 +59,7 @@ func Once(ctx context.Context, run *live.Run, builder Builder) (outcome Outcome,
 	}
 	hasWork := !run.State().Phase.Ended() || len(run.State().Calls) > 0
 	if run.Damage == nil && hasWork {
+		defer run.MarkWorking()()
 		outcome, err = inFreeSlot(ctx, run, builder)
 	}
 	err = run.KeepDamage(err)
@@ -97,6 +98,9 @@ func inFreeSlot(ctx context.Context, run *live.Run, builder Builder) (Outcome, e
 // if that is next, so that the owner need not wait for another tick to hear of it.
 func (t *Tick) work(ctx context.Context, builder Builder) (Outcome, error) {
 	if err := t.catchUpBranch(); err != nil {
+		return Idle, err
+	}
+	if err := t.takeInOwnersCommits(ctx); err != nil {
 		return Idle, err
 	}
 	if err := builder.TakeOver(t); err != nil {

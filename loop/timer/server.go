@@ -80,7 +80,7 @@ func startArguments(run *state.Run, approved *approval.Approved) []string {
 	if approved.Choices.Only != "" {
 		arguments = append(arguments, "--only="+approved.Choices.Only)
 	}
-	return append(arguments, "--", run.Plan)
+	return slices.Concat(arguments, []string{"--"}, run.Plans())
 }
 
 // httpsAddress is a remote's address for a machine that has a token and no SSH key. It drops any login, and is empty for a path.

@@ -46,6 +46,9 @@ func stampOf(file *os.File) (stamp, error) {
 func anchorPath(checkout home.Checkout) string { return filepath.Join(checkout.Private(), "anchor") }
 
 func (j *Journal) readAnchor() (a anchor, err error) {
+	if j.IsEarlier() {
+		return a, nil
+	}
 	sealed, err := os.ReadFile(j.anchorPath)
 	if errors.Is(err, fs.ErrNotExist) {
 		return a, tamperedf("the run's anchor in the git directory is gone")
@@ -80,6 +83,9 @@ func (j *Journal) sealAnchor() ([]byte, error) {
 }
 
 func (j *Journal) moveAnchor() error {
+	if j.IsEarlier() {
+		return nil
+	}
 	sector, err := j.sealAnchor()
 	if err != nil {
 		return err

@@ -111,6 +111,16 @@ func Open(checkout home.Checkout) (*Journal, error) {
 	return j, err
 }
 
+// OpenEarlier reads a run that another has followed in its checkout, and taken the anchor from. So its whole chain is checked.
+func OpenEarlier(id string) (*Journal, error) {
+	j := at(home.Checkout{}, id)
+	j.anchorPath = ""
+	return j, j.Refresh()
+}
+
+// IsEarlier reports whether the journal is from OpenEarlier.
+func (j *Journal) IsEarlier() bool { return j.anchorPath == "" }
+
 // Refresh catches up with what others have written. It waits for no tick.
 func (j *Journal) Refresh() error {
 	if _, err := j.load(); err == nil {

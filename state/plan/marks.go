@@ -17,6 +17,9 @@ import (
 
 // MarkDone marks units as done in their own dialect, and changes no other byte. A unit with no box has no mark.
 func MarkDone(s Source, done map[string]bool) (Source, error) {
+	if s.Queue != nil {
+		return markQueue(s, done)
+	}
 	r, err := read(s, "")
 	if err != nil {
 		return Source{}, err

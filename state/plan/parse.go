@@ -53,6 +53,9 @@ type reading struct {
 
 // Parse reads a source. root is the checkout, or "" if there is none.
 func Parse(s Source, root string) (*Plan, error) {
+	if s.Queue != nil {
+		return parseQueue(s, root)
+	}
 	r, err := read(s, root)
 	if err != nil {
 		return nil, err

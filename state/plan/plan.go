@@ -19,6 +19,9 @@ type Plan struct {
 	// MoveTo is where the plan asks to be moved once it is done, as written. FiledAt gives the path.
 	MoveTo string `json:"move_to,omitempty"`
 
+	// Queue has what each of several queued plans says outside its units.
+	Queue []Plan `json:"queue,omitempty"`
+
 	// programs has a note for each program that the commands need, in case it is missing.
 	programs []Note
 }
@@ -50,6 +53,7 @@ type Unit struct {
 	Section  string `json:"section,omitempty"` // the heading above it, and what that says first
 	File     string `json:"file,omitempty"`    // set when the plan is a folder
 	Line     int    `json:"line,omitempty"`
+	Queued   int    `json:"queued,omitempty"` // the place of its plan in a queue
 	Done     bool   `json:"done,omitempty"`
 	Optional bool   `json:"optional,omitempty"`
 	Parallel bool   `json:"parallel,omitempty"`

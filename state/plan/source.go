@@ -31,6 +31,9 @@ type Source struct {
 	// Split is how the file is divided, if `plan split` did that. It is sealed with the files, and is no part of Sum.
 	Split *Split `json:"split,omitempty"`
 
+	// Queue is set when Files are those of several plans, one plan after the other.
+	Queue []Queued `json:"queue,omitempty"`
+
 	// staleSplit is set where the file has changed since it was divided.
 	staleSplit bool
 }
@@ -125,7 +128,7 @@ func readWithin(path string, room int64) ([]byte, error) {
 func (s Source) Sum() string {
 	sum := sha256.New()
 	for _, file := range s.Files {
-		if s.Folder {
+		if s.Folder || s.Queue != nil {
 			fmt.Fprintf(sum, "%q %d\n", file.Path, len(file.Data))
 		}
 		sum.Write(file.Data)

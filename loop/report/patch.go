@@ -1,0 +1,85 @@
+package report
+
+import "strings"
+
+// maxPatch bounds one unit's diff in a page. `show` prints it whole.
+const maxPatch = 150 << 10
+
+// Patch is a diff, ready to be read.
+type Patch struct {
+	Files []PatchFile
+	// Cut is set when the end is left out.
+	Cut bool
+}
+
+// PatchFile is one file's part of a diff.
+type PatchFile struct {
+	Name           string
+	Added, Removed int
+	Lines          []PatchLine
+}
+
+// PatchLine is one line of a diff, with its mark.
+type PatchLine struct {
+	Kind lineKind
+	Text string
+}
+
+// lineKind is also the line's class in a page.
+type lineKind string
+
+const (
+	lineAdded   lineKind = "add"
+	lineRemoved lineKind = "del"
+	linePlace   lineKind = "hunk"
+	lineKept    lineKind = "same"
+)
+
+// readPatch divides git's diff by file, and drops the lines that only git needs.
+func readPatch(text string) (patch Patch) {
+	inHunk := false
+	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
+		if names, starts := strings.CutPrefix(line, "diff --git "); starts {
+			patch.Files = append(patch.Files, PatchFile{Name: newName(names)})
+			inHunk = false
+			continue
+		}
+		if len(patch.Files) == 0 {
+			continue // The table of files comes first.
+		}
+		file := &patch.Files[len(patch.Files)-1]
+		inHunk = inHunk || strings.HasPrefix(line, "@@")
+		if inHunk {
+			file.add(line)
+		} else if !onlyForGit(line) {
+			file.Lines = append(file.Lines, PatchLine{linePlace, line})
+		}
+	}
+	return patch
+}
+
+// newName reads `a/old b/new`, where git may have quoted either.
+func newName(names string) string {
+	at := max(strings.LastIndex(names, " b/"), strings.LastIndex(names, ` "b/`))
+	name := strings.Trim(names[at+1:], `"`)
+	return strings.TrimPrefix(name, "b/")
+}
+
+func onlyForGit(header string) bool {
+	return strings.HasPrefix(header, "index ") || strings.HasPrefix(header, "--- ") || strings.HasPrefix(header, "+++ ")
+}
+
+func (f *PatchFile) add(line string) {
+	kind := lineKept
+	switch {
+	case strings.HasPrefix(line, "+"):
+		kind = lineAdded
+		f.Added++
+	case strings.HasPrefix(line, "-"):
+		kind = lineRemoved
+		f.Removed++
+	case strings.HasPrefix(line, "@@"):
+		kind = linePlace
+	}
+	f.Lines = append(f.Lines, PatchLine{kind, line})
+}
