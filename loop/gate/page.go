@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,7 +48,8 @@ type page struct {
 func (e *exam) findPage() (page, bool) {
 	read := e.reader(e.work.Commit)
 	ui := e.gate.Approved.Config.UI
-	p := page{start: cmp.Or(ui.Start, lang.StartCommand(read)), path: strings.TrimPrefix(ui.Page, "/")}
+	start := startCommand(read, e.gate.Approved.Detected.Package)
+	p := page{start: cmp.Or(ui.Start, start), path: strings.TrimPrefix(ui.Page, "/")}
 	if p.start == "" && p.path == "" {
 		p.path = plainPage(e.changes, read)
 	}
@@ -61,6 +63,15 @@ func (e *exam) findPage() (page, bool) {
 		}
 	}
 	return page{}, false
+}
+
+// startCommand is that of the plan's package, or of the whole project if folder is "".
+func startCommand(read evidence.Reader, folder string) string {
+	start := lang.StartCommand(func(file string) []byte { return read(path.Join(folder, file)) })
+	if start == "" || folder == "" {
+		return start
+	}
+	return lang.Quote("cd", "./"+folder) + " && " + start
 }
 
 // plainPage is a changed page of a site of plain files, or else its front page.
