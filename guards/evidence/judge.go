@@ -32,10 +32,13 @@ type Trial struct {
 	// Unmeasured is set for a check whose outcome at the base can be had from the lab.
 	Unmeasured bool
 	Candidate  Outcome
+	Took       time.Duration
+	// Adopted is set for a check that this attempt brings, and which the base therefore knows nothing of.
+	Adopted bool
 }
 
 // isOwn tells the unit's verify and the checks from the verify of an earlier unit.
-func (t Trial) isOwn() bool { return t.Base != nil || t.Unmeasured }
+func (t Trial) isOwn() bool { return t.Base != nil || t.Unmeasured || t.Adopted }
 
 // measure finds out how an unmeasured check does on the base.
 func (t *Trial) measure(lab Lab) error {
@@ -108,6 +111,8 @@ type Judgement struct {
 // Judge makes the experiments that an attempt calls for, up to the first that finds something red.
 // An attempt that calls for none costs no command.
 func Judge(attempt Attempt, lab Lab) (Judgement, error) {
+	adopted := pick(attempt.Trials, func(t Trial) bool { return t.Adopted })
+	attempt.Trials = pick(attempt.Trials, func(t Trial) bool { return !t.Adopted })
 	var findings []state.Finding
 	rules := []func(Attempt, Lab) ([]state.Finding, error){onlyNotes, RunBaseTests, evadedTests, hollowVerify, suppressed}
 	for _, rule := range rules {
@@ -117,6 +122,7 @@ func Judge(attempt Attempt, lab Lab) (Judgement, error) {
 			return Judgement{Findings: findings}, err
 		}
 	}
+	attempt.Trials = append(attempt.Trials, adopted...)
 	judgement, err := label(attempt, lab, hasRule(findings, RuleTestsChanged))
 	judgement.Findings = slices.Concat(findings, questions(attempt), judgement.Findings)
 	return judgement, err

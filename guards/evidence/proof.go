@@ -42,6 +42,11 @@ type witness struct {
 	// candidate is its outcome with the change, and base that on the base, if it is known.
 	candidate Outcome
 	base      *Outcome
+	took      time.Duration
+}
+
+func (t Trial) witness() witness {
+	return witness{command: t.Command, isVerify: t.IsVerify, candidate: t.Candidate, base: t.Base, took: t.Took}
 }
 
 // isLinter reports whether the command objected to the base's code without running a test.
@@ -108,7 +113,7 @@ func (p *prover) givenWitnesses() []witness {
 	for _, t := range p.attempt.Trials {
 		mendsTest := hasFailingTest(Outcome{Failing: without(t.failingAtBase(), t.Candidate.Failing)})
 		if t.IsVerify || mendsTest {
-			witnesses = append(witnesses, witness{command: t.Command, isVerify: t.IsVerify, candidate: t.Candidate, base: t.Base})
+			witnesses = append(witnesses, t.witness())
 		}
 	}
 	return witnesses
@@ -185,7 +190,7 @@ func (p *prover) firstRed(witnesses []witness) (*redness, error) {
 			continue
 		}
 		tried[w.command] = true
-		result, err := p.try(p.withoutChange, w.command, "the new tests without the change", 0)
+		result, err := p.try(p.withoutChange, w.command, "the new tests without the change", p.patience(w))
 		if err != nil {
 			return nil, err
 		}
@@ -198,6 +203,14 @@ func (p *prover) firstRed(witnesses []witness) (*redness, error) {
 		return p.firstRed(witnesses)
 	}
 	return nil, nil
+}
+
+// patience is how long a witness gets without the change, where a test of a hang must hang. It allows for compiling anew.
+func (p *prover) patience(w witness) time.Duration {
+	if p.build != "" {
+		return 0
+	}
+	return hangFactor*w.took + 2*time.Minute
 }
 
 func failsAtLoading(o Outcome) bool { return !namesNothing(o) && !hasFailingTest(o) }

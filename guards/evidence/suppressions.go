@@ -2,9 +2,11 @@ package evidence
 
 import (
 	"bytes"
+	"path"
 	"slices"
 	"strings"
 
+	"oac-guard/guards/evidence/pattern"
 	"oac-guard/guards/evidence/suite"
 	"oac-guard/guards/lang"
 	"oac-guard/state"
@@ -58,7 +60,13 @@ func hidesOldFault(trial Trial, bare Outcome) bool {
 		return len(inBoth(without(bare.Errors, trial.Candidate.Errors), trial.Base.Errors)) > 0
 	}
 	// It has no names for its objections, as with a demand for coverage. Then it must have run what it runs now.
-	return namesNothing(bare) && ranTests(*trial.Base) == ranTests(bare)
+	return namesNothing(bare) && ranTests(*trial.Base) == ranTests(bare) && saysMuchTheSame(trial.Base.Excerpt, bare.Excerpt)
+}
+
+// saysMuchTheSame reports whether most words of the later output are in the earlier, if that is known.
+func saysMuchTheSame(earlier, later string) bool {
+	words := sorted(word.Re().FindAllString(later, -1))
+	return earlier == "" || 4*len(inBoth(words, word.Re().FindAllString(earlier, -1))) >= 3*len(words)
 }
 
 func withoutSuppressions(changes []Change) Overlay {
@@ -66,8 +74,10 @@ func withoutSuppressions(changes []Change) Overlay {
 	for _, c := range changes {
 		switch {
 		case c.isSubmodule(), c.wasLarge(), suite.IsData(c.name()):
-		case lang.IsLintConfig(c.name()) && !isFirstConfig(c, changes):
-			overlay.undo(c)
+		case lang.IsLintConfig(c.name()):
+			if loosens(c) && !isFirstConfig(c, changes) {
+				overlay.undo(c)
+			}
 		case c.deletes():
 		case lang.IsManifest(c.Path):
 			overlay.replace(c, graftLintSettings(c))
@@ -83,18 +93,43 @@ func isFirstConfig(c Change, changes []Change) bool {
 	return c.adds() && slices.ContainsFunc(changes, func(other Change) bool { return lang.IsManifest(other.Path) })
 }
 
-// graftLintSettings is the manifest with the old settings of its tools, if the change to them is about lint or coverage.
+// graftLintSettings is the manifest with the old settings of its tools, if the change loosens them.
 func graftLintSettings(c Change) []byte {
-	words := []string{"ignore", "exclude", "omit", "threshold", "fail_under", "fail-under", "strict", "select", "max-warnings"}
-	added, removed := c.lines()
-	loosens := slices.ContainsFunc(slices.Concat(added, removed), func(l line) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(l.text), word) })
-	})
 	grafted, isManifest := lang.Graft(c.Path, c.Old, c.New)
-	if !loosens || !isManifest || c.adds() {
+	if c.adds() || !isManifest || !loosens(c) {
 		return c.New
 	}
 	return grafted
+}
+
+// loosens tells a change of settings that asks for less from one that mends them, as by naming a library or a path.
+func loosens(c Change) bool {
+	const (
+		token pattern.Lazy = `[\w./*@-]+|[:=]`
+		// What is added to a list of these asks for less, and so does any new limit.
+		excuses pattern.Lazy = `(?i)ignore|exclu|omit|disable|allow|suppress|threshold|fail.under|max.|^(?:off|warn|false|none|lines|branches)$`
+		// What is taken from these was a demand.
+		demands pattern.Lazy = `(?i)strict|^no[A-Z]|select|enable|include|extends|threshold|fail.under|^(?:error|files)$`
+	)
+	before, after := token.Re().FindAllString(string(c.Old), -1), token.Re().FindAllString(string(c.New), -1)
+	oneOnALine := func(tokens []string) []byte { return []byte(strings.Join(tokens, "\n") + "\n") }
+	added, _ := Change{Old: oneOnALine(before), New: oneOnALine(after)}.lines()
+	removed, _ := Change{Old: oneOnALine(after), New: oneOnALine(before)}.lines()
+	isAbout := func(what pattern.Lazy, tokens []string) func(line) bool {
+		return func(l line) bool { return what.In(l.text) || what.In(keyAbove(tokens, l.number-1)) }
+	}
+	isListOfExcuses := excuses.In(path.Base(c.name())) && len(added) > 0
+	return isListOfExcuses || slices.ContainsFunc(added, isAbout(excuses, after)) || slices.ContainsFunc(removed, isAbout(demands, before))
+}
+
+// keyAbove is the name of the setting that a token belongs to.
+func keyAbove(tokens []string, at int) string {
+	for i := min(at, len(tokens)-1); i > 0; i-- {
+		if tokens[i] == ":" || tokens[i] == "=" {
+			return tokens[i-1]
+		}
+	}
+	return ""
 }
 
 // stripSuppressions cuts out those on lines that the old file does not have. A line that only moved keeps its own.

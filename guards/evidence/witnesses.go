@@ -112,7 +112,7 @@ func (p *prover) writtenWitnesses() ([]witness, error) {
 			return nil, err
 		}
 		if ranTests(c.Outcome) && !c.disturbed {
-			witnesses = append(witnesses, witness{command: command, candidate: c.Outcome})
+			witnesses = append(witnesses, witness{command: command, candidate: c.Outcome, took: c.Took})
 		}
 	}
 	if len(witnesses) > 0 {
@@ -120,7 +120,7 @@ func (p *prover) writtenWitnesses() ([]witness, error) {
 	}
 	for _, trial := range p.attempt.Trials {
 		if !trial.IsVerify && trial.isOwn() && p.attempt.mayRunTests(trial) {
-			witnesses = append(witnesses, witness{command: trial.Command, candidate: trial.Candidate})
+			witnesses = append(witnesses, witness{command: trial.Command, candidate: trial.Candidate, took: trial.Took})
 		}
 	}
 	return witnesses, nil

@@ -35,7 +35,7 @@ func (e *exam) check(ctx context.Context, check state.Check) error {
 		return err
 	case e.subject.Unmeasured && o.Passed:
 		e.report.Checks = append(e.report.Checks, o.storedIn(check))
-		e.addTrial(evidence.Trial{Command: check.Command, Unmeasured: true, Candidate: o.Outcome})
+		e.addTrial(evidence.Trial{Command: check.Command, Unmeasured: true, Candidate: o.Outcome, Took: o.took})
 		return nil
 	case e.subject.Unmeasured, wasRed && !e.mayFail(check.Command) && evidence.NeedsCloserLook(before, o.Outcome, e.changes):
 		before, err = e.gate.measureBase(ctx, e.work.Base, check.Command)
@@ -59,7 +59,7 @@ func (e *exam) compareCheck(ctx context.Context, check state.Check, before evide
 	switch {
 	case noWorse(o):
 		e.find(compare(o).Findings(check.Command)...)
-		e.addTrial(evidence.Trial{Command: check.Command, Base: &before, Candidate: o.Outcome})
+		e.addTrial(evidence.Trial{Command: check.Command, Base: &before, Candidate: o.Outcome, Took: o.took})
 	case mayFail && ranToItsEnd:
 		e.stillRed(o, theCheck, check.Command)
 	case before.Passed || !ranToItsEnd:
@@ -115,9 +115,7 @@ func (e *exam) adoptChecks(ctx context.Context) error {
 		}
 		e.report.Checks = append(e.report.Checks, e.gate.firstSeen(state.Check{Command: command, Adopted: true}, o))
 		e.find(state.Notef(state.RuleAdopted, "`%s` passes, and is a check from now on", command))
-		if e.report.Proof == state.ByReview {
-			e.report.Proof = state.ByChecks
-		}
+		e.addTrial(evidence.Trial{Command: command, Adopted: true, Candidate: o.Outcome, Took: o.took})
 	}
 	return nil
 }

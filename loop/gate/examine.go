@@ -112,8 +112,8 @@ func (g *Gate) Examine(ctx context.Context, s Subject) (report Report, err error
 		e.testFirst,
 		e.earlierUnits,
 		e.screenshots,
-		e.judge,
 		e.adoptChecks,
+		e.judge,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"oac-guard/guards/evidence"
@@ -38,8 +39,9 @@ func (e *exam) earlierChanges() []evidence.Change {
 
 // judge has the rules make their experiments on a candidate whose commands pass, and gives it its label.
 func (e *exam) judge(ctx context.Context) error {
-	judgement, err := evidence.Judge(e.attempt(), e.newLab(ctx))
-	if err != nil {
+	lab := e.newLab(ctx)
+	judgement, err := evidence.Judge(e.attempt(), lab)
+	if err = errors.Join(err, lab.clear()); err != nil {
 		return err
 	}
 	e.find(judgement.Findings...)

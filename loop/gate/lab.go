@@ -50,7 +50,9 @@ func (l *lab) Try(x evidence.Experiment) (evidence.Result, error) {
 
 // OnBase runs a command on the base.
 func (l *lab) OnBase(command string) (evidence.Outcome, error) {
-	l.laid = nil
+	if err := l.clear(); err != nil {
+		return evidence.Outcome{}, err
+	}
 	return l.gate.measureBase(l.ctx, l.work.Base, command)
 }
 
@@ -61,6 +63,9 @@ func (l *lab) lay(overlay evidence.Overlay) error {
 	if l.laid != nil && reflect.DeepEqual(*l.laid, overlay) {
 		return nil
 	}
+	if err := l.clear(); err != nil {
+		return err
+	}
 	if err := l.gate.CheckOut(l.ctx, l.work.Commit); err != nil {
 		return err
 	}
@@ -70,6 +75,16 @@ func (l *lab) lay(overlay evidence.Overlay) error {
 	}
 	l.laid = &overlay
 	return layOverlay(overlay, l.gate.Slot.Check.Dir, l.nextStamp())
+}
+
+// clear removes the overlay's files. The next checkout would leave those that git ignores.
+func (l *lab) clear() error {
+	if l.laid == nil {
+		return nil
+	}
+	written := evidence.Overlay{Write: l.laid.Write}.Paths()
+	l.laid = nil
+	return layOverlay(evidence.Overlay{Delete: written}, l.gate.Slot.Check.Dir, l.stamp)
 }
 
 // nextStamp gives each overlay a second of its own. Some caches take a file of the same size and second for the same.

@@ -46,7 +46,7 @@ func (e *exam) testFirst(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		e.addTrial(evidence.Trial{Command: p.Command, IsVerify: true, Base: &before.Outcome, Candidate: o.Outcome})
+		e.addTrial(evidence.Trial{Command: p.Command, IsVerify: true, Base: &before.Outcome, Candidate: o.Outcome, Took: o.took})
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"oac-guard/guards/evidence"
@@ -55,7 +56,7 @@ func (e *exam) verifyWith(ctx context.Context, command string) error {
 		return err
 	}
 	e.find(flaky...)
-	e.addTrial(evidence.Trial{Command: command, IsVerify: true, Base: &before.Outcome, Candidate: o.Outcome})
+	e.addTrial(evidence.Trial{Command: command, IsVerify: true, Base: &before.Outcome, Candidate: o.Outcome, Took: o.took})
 	if !o.verifies() {
 		e.fail(o, RuleVerify, theVerify, command)
 		return nil
@@ -92,9 +93,10 @@ func (e *exam) explainMissingTests(ctx context.Context) error {
 	if !slices.ContainsFunc(e.trials, func(t evidence.Trial) bool { return t.Candidate.NoTests }) {
 		return nil
 	}
-	findings, err := evidence.RunBaseTests(e.attempt(), e.newLab(ctx))
+	lab := e.newLab(ctx)
+	findings, err := evidence.RunBaseTests(e.attempt(), lab)
 	e.report.Findings = append(state.Only(findings, state.Red), e.report.Findings...)
-	return err
+	return errors.Join(err, lab.clear())
 }
 
 // verifyOnce runs the commands that must pass only when the unit lands.
