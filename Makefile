@@ -38,8 +38,14 @@ $(CLIENTS)/package.json: e2e/package.json
 	npm install --prefix '$(CLIENTS).new' --ignore-scripts --no-audit --no-fund
 	mv '$(CLIENTS).new' '$(CLIENTS)'
 
-e2e: $(CLIENTS)/package.json
-	OAC_E2E_PACKAGES='$(CLIENTS)/node_modules' go test -tags $(TAGS),e2e -count=1 -timeout 30m ./e2e ./loop/project $(E2E_FLAGS)
+FORGES := $(CURDIR)/.cache/forges
+
+# Without micromamba, the tests of pull requests are skipped.
+$(FORGES)/bin/gitea:
+	if command -v micromamba; then micromamba create -q -y -p '$(FORGES)' -c conda-forge gitea=1.25.5 tea=0.12.0 gh=2.102.0; fi
+
+e2e: $(CLIENTS)/package.json $(FORGES)/bin/gitea
+	OAC_E2E_FORGES='$(FORGES)/bin' OAC_E2E_PACKAGES='$(CLIENTS)/node_modules' go test -tags $(TAGS),e2e -count=1 -timeout 30m ./e2e ./loop/project $(E2E_FLAGS)
 
 # BENCH takes -large, and -only TEXT.
 bench: build

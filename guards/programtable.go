@@ -12,7 +12,7 @@ const (
 // programRules hold everywhere.
 var programRules = []programRule{
 	{rule: &ruleOwner, programs: "oac-guard",
-		words: "start|run|approve|pause|resume|stop|retry|skip|pass|goto|steer|cancel|merge|repair|init|uninstall|clean|leave"},
+		words: "start|run|approve|pause|resume|stop|retry|skip|pass|goto|steer|cancel|merge|pr|repair|init|uninstall|clean|leave"},
 	{rule: &ruleOwner, programs: "oac-guard", words: "schedule|context|memory install|remove|add|forget", unless: "--print"},
 	{rule: &ruleState, programs: "pkill killall", words: "*oac-guard*"},
 

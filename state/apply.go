@@ -30,7 +30,7 @@ func (r *Run) Apply(e Event, at time.Time) error {
 // mayFollow is true of the events that only clear up after a run, and of those with which a complete one goes on.
 func (e Event) mayFollow(end Phase) bool {
 	switch {
-	case e.Called != nil, e.Noted != nil, e.PlanMarked != nil, e.HereChanged != nil, e.Merged != nil:
+	case e.Called != nil, e.Noted != nil, e.PlanMarked != nil, e.HereChanged != nil, e.Merged != nil, e.PullChanged != nil:
 		return true
 	case e.StatusChanged != nil, e.Steered != nil, e.Raised != nil:
 		return end == Complete
@@ -83,6 +83,8 @@ func (r *Run) applyToRun(e Event, at time.Time) error {
 		r.changeHere(*e.HereChanged)
 	case e.Merged != nil:
 		r.applyMerge(*e.Merged)
+	case e.PullChanged != nil:
+		r.applyPull(*e.PullChanged)
 	case e.Extended != nil:
 		r.trip(*e.Extended)
 	case e.Steered != nil:

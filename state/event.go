@@ -40,6 +40,7 @@ type Event struct {
 	Extended      *Extended   `json:"extended,omitempty"`
 	HereChanged   *Here       `json:"lent,omitempty"`
 	Merged        *Merged     `json:"merged,omitempty"`
+	PullChanged   *Pull       `json:"pull,omitempty"`
 }
 
 // Started opens a run.

@@ -211,6 +211,7 @@ type Run struct {
 
 	// Merged is the last merge, or nil.
 	Merged *Merged `json:"merged,omitempty"`
+	Pull   Pull    `json:"pull,omitzero"`
 
 	Units []Unit `json:"units,omitempty"`
 	index map[string]int

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -45,7 +46,7 @@ func makeTicks(c *cli.Context, runDir string) error {
 	if firing.Run == nil {
 		return err
 	}
-	return withProgress(c, firing.Run, firing.Fire)
+	return withProgress(c, firing.Run, func(ctx context.Context) error { return withPull(ctx, firing.Run, firing.Fire) })
 }
 
 // tryFiring proves that a firing would work, and makes no tick.

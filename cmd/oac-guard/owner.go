@@ -113,7 +113,7 @@ func afterRunCommands() []*cli.Command {
 		Flags:       []cli.Flag{runFlag()},
 		Before:      takes(0, 0),
 		Action:      withRun(mergeRun),
-	}, {
+	}, pullCommand(), {
 		Name:        "repair",
 		Usage:       "show what still holds of a damaged run, and go on from there",
 		Description: examples("oac-guard repair"),

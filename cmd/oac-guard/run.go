@@ -76,9 +76,11 @@ func makeTick(c *cli.Context, run *live.Run) error {
 		builder = session.Builder{}
 	}
 	var outcome tick.Outcome
-	err := withProgress(c, run, func(ctx context.Context) (err error) {
-		outcome, err = tick.Once(ctx, run, builder)
-		return err
+	err := withProgress(c, run, func(ctx context.Context) error {
+		return withPull(ctx, run, func(ctx context.Context) (err error) {
+			outcome, err = tick.Once(ctx, run, builder)
+			return err
+		})
 	})
 	if err != nil {
 		return err
@@ -114,11 +116,14 @@ func runPlan(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.Bool("schedule") && !run.State().Phase.Ended() {
+	if err := approvePull(c, run); err != nil {
+		return err
+	}
+	if c.Bool("schedule") && run.State().NeedsTicks(time.Now()) {
 		return installTimer(c, run)
 	}
 	ticks := tick.Many{Run: run, Builder: loop.Unattended{}, Patient: true, ForApproval: timeToApprove(run)}
-	if err := withProgress(c, run, ticks.Make); err != nil {
+	if err := withProgress(c, run, func(ctx context.Context) error { return tickAndFollow(ctx, run, &ticks) }); err != nil {
 		return err
 	}
 	fmt.Println()

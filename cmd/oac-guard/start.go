@@ -9,7 +9,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"oac-guard/loop"
+	"oac-guard/loop/git"
 	"oac-guard/loop/live"
+	"oac-guard/loop/pull"
 	"oac-guard/loop/report"
 	"oac-guard/state/config"
 	"oac-guard/state/hint"
@@ -22,7 +24,7 @@ func startFlags() []cli.Flag {
 		&cli.StringFlag{Name: "flow", Usage: "put units that name none through `FLOW`, or with auto pick one for each", DefaultText: kept},
 		&cli.StringFlag{Name: "goal", Usage: "run this `TEXT` as a plan of one unit"},
 		&cli.StringSliceFlag{Name: "verify", Usage: "a `COMMAND` that proves the goal", KeepSpace: true},
-	}, limitFlags()...)
+	}, append(pullFlags(), limitFlags()...)...)
 }
 
 const kept = "as configured"
@@ -114,7 +116,12 @@ func start(c *cli.Context) (*live.Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	pushes, err := pullTerms(c, &git.Repo{Checkout: checkout}, proposal.From)
+	if err != nil {
+		return nil, err
+	}
 	report.Proposal(os.Stdout, proposal)
+	report.PullTerms(os.Stdout, pushes)
 	if c.Bool("dry-run") {
 		return nil, nil
 	}
@@ -134,7 +141,10 @@ func start(c *cli.Context) (*live.Run, error) {
 	}
 	report.ChosenChecks(os.Stdout, proposal.Detected.Notes[shown:], run.State().Checks)
 	report.RedChecks(os.Stdout, red)
-	return run, nil
+	if pushes == "" {
+		return run, nil
+	}
+	return run, pull.Arrange(run, c.Bool("follow"))
 }
 
 // askAboutChecks asks while Ctrl-C is being caught, so it must not wait for the answer alone.

@@ -132,3 +132,17 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 		return true
 	}
 }
+
+// MayHandOn is the test before a run's work leaves its branch.
+func (r *Run) MayHandOn() error {
+	if err := r.OwnerOnly(); err != nil {
+		return err
+	}
+	if err := r.Undamaged(); err != nil {
+		return err
+	}
+	if run := r.State(); run.Tip == run.Base {
+		return hint.Errorf("the run has no proven work").Then("see where it stands with `oac-guard status`")
+	}
+	return nil
+}

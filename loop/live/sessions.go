@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"oac-guard/hooks"
 	"oac-guard/loop/approval"
@@ -73,7 +74,7 @@ func (r *Run) Retire() error {
 	if err := r.saveFinished(); err != nil {
 		return err
 	}
-	if schedule.Has(r.Journal.Dir) {
+	if schedule.Has(r.Journal.Dir) && !r.State().AwaitsPull(time.Now()) {
 		return schedule.Withdraw(r.Journal.Dir)
 	}
 	return nil

@@ -48,7 +48,8 @@ type RunJSON struct {
 	// Working is true while a process is at work on the run.
 	Working bool `json:"working"`
 	// MergedInto is set while the run has landed nothing since it was merged.
-	MergedInto string `json:"merged_into,omitempty"`
+	MergedInto  string `json:"merged_into,omitempty"`
+	PullRequest string `json:"pull_request,omitempty"`
 }
 
 // ForecastJSON is what the whole run is likely to cost, and when it is likely to end.
@@ -118,6 +119,7 @@ func (v View) RunJSON() RunJSON {
 		Queue:     v.Queue,
 		Working:   v.Working,
 	}
+	run.PullRequest = v.Pull.URL
 	if v.IsMerged() {
 		run.MergedInto = v.Merged.Into
 	}

@@ -43,7 +43,7 @@ func Open(runDir string) (Firing, error) {
 		return Firing{}, err
 	}
 	run, err := live.Open(t.Checkout)
-	if err == nil && run.Journal.Dir == runDir && !run.State().Phase.Ended() {
+	if err == nil && run.Journal.Dir == runDir && run.State().NeedsTicks(time.Now()) {
 		return Firing{Run: run, timer: t}, nil
 	}
 	// The checkout may be on a disk that is not there yet, so the timer waits for it until the deadline.

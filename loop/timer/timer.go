@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"oac-guard/loop/agent"
 	"oac-guard/loop/approval"
@@ -19,7 +20,7 @@ import (
 
 // Save records what a firing needs. It names the host's secrets that a firing will lack.
 func Save(run *live.Run, t *schedule.Timer) (lacking []string, err error) {
-	if err := run.OwnerMayChange(); err != nil {
+	if err := mayInstall(run); err != nil {
 		return nil, err
 	}
 	kept, err := schedule.ReadEnvFile()
@@ -38,6 +39,14 @@ func Save(run *live.Run, t *schedule.Timer) (lacking []string, err error) {
 		}
 	}
 	return lacking, t.Save(run.Journal.Dir)
+}
+
+// mayInstall also allows a timer for a complete run that has a pull request to see to.
+func mayInstall(run *live.Run) error {
+	if run.Damage == nil && run.State().AwaitsPull(time.Now()) {
+		return run.OwnerOnly()
+	}
+	return run.OwnerMayChange()
 }
 
 // Remove removes the run's timer, and reports whether it had one.
