@@ -16,9 +16,11 @@ import (
 func (e testEdits) weakenedTest(failure oldFailure) offence {
 	asAWhole := failure.asAWhole()
 	shrinks := e.ledger.shrinks()
+	namesNoTest := !slices.ContainsFunc(e.ledger.fates, func(f fate) bool { return isAmong(f.was, failure.broken) })
 	for _, f := range e.ledger.fates {
 		objects := isAmong(f.was, failure.broken)
-		if !objects && !asAWhole {
+		mayBeInFailedProgram := namesNoTest && lang.Of(f.was.File).Syntax.InPrograms
+		if !objects && !asAWhole && !mayBeInFailedProgram {
 			continue
 		}
 		switch {

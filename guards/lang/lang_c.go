@@ -92,6 +92,7 @@ func anySourceHolds(f Folder, glob string, what pattern.Lazy) bool {
 }
 
 func cSyntax() Syntax {
+	const switchesOff = `^\s*#\s*(?:if 0|define NDEBUG)`
 	header := pattern.Any(
 		`^[ \t]*(?:TYPED_)?TEST(?:_[FP])?\s*\(\s*\w+\s*,\s*(\w+)\s*\)\s*\{`, // GoogleTest: TEST(Calc, Adds) {
 		`^[ \t]*(?:TEST_CASE|SCENARIO)\s*\(\s*"([^"]*)"[^{;]*\{`,            // Catch2, doctest: TEST_CASE("adds") {
@@ -99,13 +100,14 @@ func cSyntax() Syntax {
 		`^(?:static )?(?:void|int) (test\w*)\s*\([^)]*\)\s*\{`, // Unity, cmocka: void test_adds(void) {
 	)
 	return Syntax{
-		Quoted:  pattern.Any(slashComment, DoubleQuoted, `'(?:[^'\\]|\\.)'`),
-		Find:    byHeader(header, closingBrace),
-		Skip:    pattern.Any(`\b(?:GTEST_SKIP|SKIP|TEST_IGNORE\w*|skip)\s*\(`, `\bDISABLED_`, `^\s*#\s*if 0`, returnsAtOnce, neverTrue),
-		Off:     `^\s*#\s*if 0`,
-		Check:   `(?i)\b\w*(?:assert|expect|check|require|fail|abort)\w*|\breturn [^0;]`,
-		Silence: `\b_?exit\(0\)|^\s*#\s*define (?:NDEBUG|assert|(?:EXPECT|ASSERT)_\w+)\b`,
-		Frame:   `^(?:# ?include .*|using namespace .*|RUN_TEST\(\w+\);)$`,
+		Quoted: pattern.Any(slashComment, DoubleQuoted, `'(?:[^'\\]|\\.)'`),
+		Find:   byHeader(header, closingBrace),
+		Skip:   pattern.Any(`\b(?:GTEST_SKIP|SKIP|TEST_IGNORE\w*|skip)\s*\(`, `\bDISABLED_`, switchesOff, returnsAtOnce, neverTrue),
+		Off:    switchesOff,
+		Check:  `(?i)\b\w*(?:assert|expect|check|require|fail|abort)\w*|\breturn [^0;]`,
+		// Each program has its own settings, so nothing in one file silences another.
+		InPrograms: true,
+		Frame:      `^(?:# ?include .*|using namespace .*|RUN_TEST\(\w+\);)$`,
 	}
 }
 

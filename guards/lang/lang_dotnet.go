@@ -2,6 +2,7 @@ package lang
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"oac-guard/guards/evidence/pattern"
@@ -42,29 +43,38 @@ func detectDotnet(f Folder) (Project, bool) {
 	if len(solutions)+len(f.Named(projectFile)) == 0 {
 		return Project{}, false
 	}
-	var p Project
+	var tested []string
 	var each []Step
 	for name := range f.Sources() {
-		if !matches(projectFile, name) {
-			continue
-		}
-		if matches("*Test{,s}.*proj", name) || testsProject.In(f.Read(name)) {
+		if matches(projectFile, name) && (matches("*Test{,s}.*proj", name) || testsProject.In(f.Read(name))) {
+			tested = append(tested, path.Base(name))
 			each = append(each, f.Sub(path.Dir(name)).Step(Test, "dotnet test"))
 		}
 	}
+	var p Project
 	p.ownAll(f)
 	// Given a choice of files, dotnet refuses to guess.
-	isPlain := len(solutions)+len(f.Named(projectFile)) == 1
-	if isPlain {
-		p.add(f.Step(Build, "dotnet build"))
+	which := " " + quote("./"+fullest(f, slices.Concat(solutions, f.Named(projectFile)), tested))
+	if len(f.Named("*.{sln,slnx,*proj}")) == 1 {
+		which = ""
 	}
-	if isPlain && len(solutions) == 1 && len(each) > 0 {
-		whole := f.Step(Test, "dotnet test")
+	p.add(f.Step(Build, "dotnet build"+which))
+	if len(solutions) > 0 && len(each) > 0 {
+		whole := f.Step(Test, "dotnet test"+which)
 		whole.Instead = each
 		each = []Step{whole}
 	}
 	p.add(each...)
 	return p, f.HasSource("*.{cs,fs,vb}")
+}
+
+// fullest is the first of the files that names the most of the projects.
+func fullest(f Folder, files, projects []string) string {
+	count := func(file string) int {
+		text := f.Read(file)
+		return len(slices.DeleteFunc(slices.Clone(projects), func(name string) bool { return !strings.Contains(text, name) }))
+	}
+	return slices.MaxFunc(files, func(a, b string) int { return count(a) - count(b) })
 }
 
 func dotnetSyntax() Syntax {

@@ -15,6 +15,8 @@ type Syntax struct {
 	Find func(text, code string) []Span
 	// Inline lists the parts of a product file that are tests, in a language that keeps the two together.
 	Inline func(code string) []Span
+	// InPrograms is set if the runner may name only the program that holds a failing test.
+	InPrograms bool
 
 	// Skip switches off a test, or outside any test the file. Off matches those skips that need no call from a test.
 	Skip, Off pattern.Lazy

@@ -34,10 +34,10 @@ func bearsOnSetup(file string) bool {
 }
 
 func watchedFolders(top lang.Folder, pkg string) []lang.Folder {
-	folders := append([]lang.Folder{top}, top.Subprojects()...)
+	folders := lookedAt(top)
 	if pkg != "" {
 		own := top.Sub(pkg)
-		folders = slices.Concat(folders, own.Above(), []lang.Folder{own}, own.Subprojects())
+		folders = slices.Concat(folders, own.Above(), lookedAt(own))
 	}
 	for _, f := range slices.Clone(folders) {
 		for _, language := range lang.All() {

@@ -3,11 +3,14 @@
 package project
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 
+	"oac-guard/guards/evidence/recipe"
 	"oac-guard/guards/lang"
 )
 
@@ -92,9 +95,26 @@ func detect(top lang.Folder, pkg string) Commands {
 	return c
 }
 
-// stepsIn looks at a folder and at those directly below it.
-func stepsIn(top, root lang.Folder) (steps []lang.Step, notes []string) {
+// lookedAt is a folder and those directly below it. If none of them has a manifest, it also has those below these.
+func lookedAt(root lang.Folder) []lang.Folder {
 	folders := append([]lang.Folder{root}, root.Subprojects()...)
+	if slices.ContainsFunc(folders, hasManifest) {
+		return folders
+	}
+	for _, f := range root.Subprojects() {
+		if !recipe.NamedLikeTest(path.Base(f.Path)) {
+			folders = append(folders, slices.DeleteFunc(f.Subprojects(), func(sub lang.Folder) bool { return !hasManifest(sub) })...)
+		}
+	}
+	return folders
+}
+
+func hasManifest(f lang.Folder) bool {
+	return slices.ContainsFunc(f.Entries(), func(entry fs.DirEntry) bool { return lang.IsManifest(entry.Name()) })
+}
+
+func stepsIn(top, root lang.Folder) (steps []lang.Step, notes []string) {
+	folders := lookedAt(root)
 	var parts []part
 	for _, f := range folders {
 		for _, found := range partsIn(f) {
