@@ -14,6 +14,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"oac-guard/loop/git"
 	"oac-guard/tools/rig"
@@ -80,6 +81,11 @@ func replay(o options, span span, dir string) error {
 	output, err := r.Command(r.Program, "start", work.plan, "--yes").CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("the run did not start:\n%s", output)
+	}
+	for line := range strings.Lines(string(output)) {
+		if strings.HasPrefix(line, "Note:") {
+			fmt.Print(line)
+		}
 	}
 	run := player{rig: r, changes: work.changes}
 	return run.play()

@@ -18,6 +18,7 @@ type runReport struct {
 		Detail string        `json:"detail"`
 		Ticks  int           `json:"ticks"`
 		Checks []state.Check `json:"checks"`
+		Blind  bool          `json:"blind"`
 	} `json:"run"`
 	Needs []need `json:"needs_owner"`
 	Units []unit `json:"units"`
@@ -73,7 +74,7 @@ func (p *player) play() error {
 	if id, found := unknownUnit(p.changes, now.Units); found {
 		return fmt.Errorf("the plan has no unit %s; `oac-guard plan check` lists their ids", id)
 	}
-	tellChecks(now.Run.Checks)
+	tellChecks(now.Run.Checks, now.Run.Blind)
 	p.told = map[string]int{}
 	for now.Run.State == state.Running {
 		before := now
@@ -101,7 +102,7 @@ func sameProgress(a, b runReport) bool {
 	return a.Run.Ticks == b.Run.Ticks && slices.EqualFunc(a.Units, b.Units, sameStatus)
 }
 
-func tellChecks(checks []state.Check) {
+func tellChecks(checks []state.Check, blind bool) {
 	tests := 0
 	for _, check := range checks {
 		colour := "red"
@@ -111,10 +112,13 @@ func tellChecks(checks []state.Check) {
 		fmt.Printf("check  %-5s  %4d tests  %s\n", colour, check.Ran, check.Command)
 		tests += check.Ran
 	}
-	if tests > 0 {
+	switch {
+	case blind:
+		fmt.Print("The run started blind: no check runs a test.\n\n")
+	case tests > 0:
 		fmt.Print("The run started with a suite that ran tests.\n\n")
-	} else {
-		fmt.Print("The run started, and no check is known to have run a test.\n\n")
+	default:
+		fmt.Print("The run started with a suite whose output gives no count of tests.\n\n")
 	}
 }
 
