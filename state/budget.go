@@ -139,7 +139,8 @@ func (r *Run) call(call Call) error {
 	if r.Attempt(call.Attempt) == nil {
 		return ErrAttemptGone
 	}
-	if call.CapUSD <= 0 || call.CapUSD > r.Unreserved() || call.Serial <= r.Serial {
+	const rounding = 1.5e-6
+	if call.CapUSD <= 0 || call.CapUSD > r.Unreserved()+rounding || call.Serial <= r.Serial {
 		return errors.New("the call would pass the budget")
 	}
 	if r.Phase == Waiting {

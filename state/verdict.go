@@ -170,7 +170,7 @@ func (r *Run) escalation(a *Attempt, node *flow.Node) Event {
 	request := *a.Built.Request
 	request.From = a.Unit
 	var chain []string
-	for asked := r.Unit(a.Unit).History().Request; asked != nil; asked = r.Unit(asked.From).History().Request {
+	for asked := r.Unit(a.Unit).History().Request; asked != nil && asked.From != ""; asked = r.Unit(asked.From).History().Request {
 		chain = append(chain, asked.Role)
 	}
 	id := a.Unit + "+" + request.Role
