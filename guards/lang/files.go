@@ -17,6 +17,10 @@ func (g Globs) Match(file string) bool {
 }
 
 func matches(glob, file string) bool {
+	// Most globs end in plain letters, and most files end in others.
+	if plainEnd := glob[strings.LastIndexAny(glob, `*?]}/\`)+1:]; !strings.HasSuffix(file, plainEnd) {
+		return false
+	}
 	if fromTop, tied := strings.CutPrefix(glob, "/"); tied {
 		return doublestar.MatchUnvalidated(fromTop, file)
 	}

@@ -1,8 +1,7 @@
 package lang
 
 import (
-	"bytes"
-	"encoding/xml"
+	"html"
 	"path"
 	"strings"
 
@@ -54,32 +53,38 @@ func withoutFolders(names []string) []string {
 }
 
 type junitCase struct {
-	Class    string     `xml:"classname,attr"`
-	Name     string     `xml:"name,attr"`
-	Failures []struct{} `xml:"failure"`
-	Errors   []struct{} `xml:"error"`
-	Skips    []struct{} `xml:"skipped"`
+	name            string
+	failed, skipped bool
 }
 
-// junitCases reads as many test cases as are whole, however the suites are nested.
+// junitCases reads the test cases that are whole, however the suites are nested. It does without encoding/xml, whose
+// table of entities would be built at the start of every hook call.
 func junitCases(report []byte) []junitCase {
+	const (
+		notMarkup  pattern.Lazy = `(?s)<!\[CDATA\[.*?\]\]>|<!--.*?-->`
+		attributes              = `((?:\s+[\w:-]+=(?:"[^"]*"|'[^']*'))*)\s*`
+		testCase   pattern.Lazy = `(?s)<testcase` + attributes + `(?:/>|>(.*?)</testcase>)`
+	)
 	var cases []junitCase
-	decoder := xml.NewDecoder(bytes.NewReader(report))
-	for {
-		token, err := decoder.Token()
-		if err != nil {
-			return cases
-		}
-		start, isStart := token.(xml.StartElement)
-		if !isStart || start.Name.Local != "testcase" {
-			continue
-		}
-		var one junitCase
-		if err := decoder.DecodeElement(&one, &start); err != nil {
-			return cases
-		}
-		cases = append(cases, one)
+	for _, match := range testCase.Re().FindAllStringSubmatch(notMarkup.Re().ReplaceAllString(string(report), ""), -1) {
+		inside := match[2]
+		cases = append(cases, junitCase{
+			name:    junitName(attribute(match[1], "classname"), attribute(match[1], "name")),
+			failed:  strings.Contains(inside, "<failure") || strings.Contains(inside, "<error"),
+			skipped: strings.Contains(inside, "<skipped"),
+		})
 	}
+	return cases
+}
+
+func attribute(attributes, name string) string {
+	const pair pattern.Lazy = `([\w:-]+)=(?:"([^"]*)"|'([^']*)')`
+	for _, match := range pair.Re().FindAllStringSubmatch(attributes, -1) {
+		if match[1] == name {
+			return html.UnescapeString(match[2] + match[3])
+		}
+	}
+	return ""
 }
 
 // trustJUnit puts what the reports say in place of what was read from prose, if there are any.
@@ -93,14 +98,14 @@ func (r *Reading) trustJUnit(reports [][]byte) {
 	}
 	*r = Reading{Reported: true, Problems: r.Problems, Partial: r.Partial}
 	for _, one := range cases {
-		if len(one.Skips) > 0 {
+		if one.skipped {
 			r.Skipped++
 			continue
 		}
 		r.Ran++
-		if len(one.Failures)+len(one.Errors) > 0 {
+		if one.failed {
 			r.Failed++
-			r.Failing = append(r.Failing, junitName(one.Class, one.Name))
+			r.Failing = append(r.Failing, one.name)
 		}
 	}
 	r.Tested = r.Ran > 0

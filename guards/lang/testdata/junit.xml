@@ -13,6 +13,6 @@
     <failure message="java.lang.RuntimeException: x" type="java.lang.RuntimeException">java.lang.RuntimeException: x
 </failure>
   </testcase>
-  <system-out><![CDATA[]]></system-out>
+  <system-out><![CDATA[<testcase name="printed"><failure/></testcase>]]></system-out>
   <system-err><![CDATA[]]></system-err>
 </testsuite>
