@@ -61,7 +61,8 @@ func (d Draft) Markdown() string {
 func (u DraftUnit) write(text *strings.Builder) {
 	kind := strings.ToLower(u.Type)
 	if !layout.IsType(kind) {
-		kind = "implement"
+		// Nobody has said that it must change code, as "implement" would. It may ask for a document, in any language.
+		kind = "build"
 	}
 	fmt.Fprintf(text, "- %s: %s — %s\n", oneLine(u.ID), kind, oneLine(u.Title))
 	subLine := func(key, value string) { fmt.Fprintf(text, "  - %s: %s\n", key, value) }
