@@ -133,6 +133,7 @@ func (b Build) rules() string {
 		p.say("- Do not remove, skip or weaken a test or a check to make it pass: the old ones are run again. " +
 			"Update a test only where this unit changes the behaviour that it describes.")
 	}
+	p.say("- A test that you write must fail without your change, and notice when its result is wrong. Both are tried.")
 	if len(b.Unit.Touch) > 0 {
 		p.say("- Change only %s.", quoted(b.Unit.Touch))
 	}

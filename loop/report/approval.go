@@ -11,6 +11,7 @@ import (
 	"oac-guard/loop/approval"
 	"oac-guard/state"
 	"oac-guard/state/config"
+	"oac-guard/state/plan"
 )
 
 // sheet is labelled rows.
@@ -62,6 +63,9 @@ func Proposal(w io.Writer, p *approval.Proposal) {
 	}
 	s.row("Branch", fmt.Sprintf("%s, from %s; %s", p.Branch, from, fate))
 	s.terms(p.Draft)
+	if slices.ContainsFunc(p.Plan.Units, func(u plan.Unit) bool { return u.UI }) {
+		s.row("Page", "is opened for screenshots, with "+cmp.Or(p.Config.UI.Start, "the project's dev or start script, if it has one"))
+	}
 	if len(p.Included) > 0 {
 		s.row("Copied", few(p.Included)+" (ignored files that .worktreeinclude names)")
 	}
