@@ -11,13 +11,13 @@ import (
 	"strings"
 	"time"
 
-	"oac-guard/guards"
 	"oac-guard/guards/evidence"
 	"oac-guard/guards/lang"
 	"oac-guard/loop/approval"
 	"oac-guard/loop/proc"
 	"oac-guard/loop/slot"
 	"oac-guard/state"
+	"oac-guard/state/secret"
 )
 
 // Rules about how commands did.
@@ -169,7 +169,7 @@ func (g *Gate) record(done execution, command, label string) outcome {
 		timedOut: done.result.Ending == proc.TimedOut,
 		took:     done.result.Took,
 	}
-	o.Excerpt = guards.Mask(o.Excerpt)
+	o.Excerpt = secret.MaskShapes(o.Excerpt)
 	if !o.Passed {
 		o.refusal = g.box().Refused(done.output, done.spec)
 	}

@@ -37,7 +37,9 @@ func playTick(dir, script string) {
 		err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX)
 	}
 	if err == nil {
-		_, err = Run(context.Background(), Spec{Argv: []string{"sh", "-c", script}, Dir: dir, Owner: Owner{Run: dir, Lock: lock}})
+		// While the tick is awake, it is for the tick to act on the deadline.
+		owner := Owner{Run: dir, Lock: lock, Deadline: time.Now()}
+		_, err = Run(context.Background(), Spec{Argv: []string{"sh", "-c", script}, Dir: dir, Owner: owner})
 	}
 	if err != nil {
 		panic(err)
@@ -256,6 +258,13 @@ func TestTheSlotIsFreeOnlyOnceAKilledTicksChildrenAreGone(t *testing.T) {
 	}
 }
 
+func TestTheKeeperHoldsASuspendedTicksDeadline(t *testing.T) {
+	t.Parallel()
+	tick, dir, _ := startTick(t)
+	must(t, tick.Process.Signal(syscall.SIGSTOP))
+	eventually(t, "the children ended", func() bool { return living(t, dir) == 0 })
+}
+
 func TestATickSweepsUpAfterItsKilledKeeper(t *testing.T) {
 	t.Parallel()
 	tick, dir, keeper := startTick(t)
@@ -272,8 +281,8 @@ func TestSweepEndsOnlyItsOwnSlot(t *testing.T) {
 	tick, dir, keeper := startTick(t)
 	// Both are stopped first, so that neither can tidy up after the other.
 	for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL} {
-		must(t, tick.Process.Signal(signal))
 		must(t, syscall.Kill(keeper, signal))
+		must(t, tick.Process.Signal(signal))
 	}
 	Sweep(Owner{Run: dir, Slot: 1})
 	if living(t, dir) != 6 {

@@ -197,6 +197,18 @@ func TestSecretsBehindLinksAndVariables(t *testing.T) {
 	m.want(Gate, `cat ~/.ssh/id`, "secret")
 }
 
+func TestSettingsLoseTheirSecretsAndStillWork(t *testing.T) {
+	m := newMachine(t,
+		".profile", "export EDITOR=ed\nif true; then\n  export FORGE_TOKEN='a'\nfi\nexport MODEL_KEY=b\n",
+		".gitconfig", "[user]\nname = Me\nemail = me@localhost\n[commit]\n\tgpgSign = true\n[url \"https://a@localhost/\"]\ninsteadOf = x:\n")
+	const script = `. ~/.profile; echo $EDITOR $FORGE_TOKEN $MODEL_KEY; cd; git init -q new; git -C new commit -qm first --allow-empty
+		cat $REAL/.profile $REAL/.gitconfig 2>/dev/null || grep url .gitconfig`
+	child := Child{Side: Builder, Login: secret.Grant{Variables: []string{"MODEL_KEY"}}}
+	if got, _ := m.play(m.box(), child, script); got != "ed b\n[url \"https://localhost/\"]" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestNoGrantToReadHandsOverTheKey(t *testing.T) {
 	m := newMachine(t, ".local/state/oac-guard/key", "key", ".aws/credentials", "aws")
 	m.settings.Read = []string{"~"}

@@ -21,6 +21,8 @@ type secretFile struct {
 	// isRegistrySetting is set for settings with a login among them. harmlessPart is the rest of those.
 	isRegistrySetting bool
 	harmlessPart      string
+	// profile is the text of a shell's start-up file, whose harmless part depends on the child.
+	profile string
 }
 
 func (o *owner) findSecrets(survey Survey) {
@@ -31,6 +33,9 @@ func (o *owner) findSecrets(survey Survey) {
 	}
 	for _, usual := range secret.RegistrySettings {
 		o.noteRegistrySetting(o.locate(usual))
+	}
+	for _, usual := range secret.Profiles {
+		o.noteProfile(o.locate(usual))
 	}
 	for _, path := range slices.Concat(o.namedSecrets(), survey.secretFiles, []string{home.EnvFile(), home.KeyFile()}) {
 		o.noteSecret(node{owners: path})
@@ -95,6 +100,16 @@ func (o *owner) noteRegistrySetting(n node) {
 	}
 }
 
+func (o *owner) noteProfile(n node) {
+	text, err := os.ReadFile(n.owners)
+	if err != nil || secret.WithoutVariables(string(text), secret.IsVariable) == string(text) {
+		return
+	}
+	if file := o.noteSecret(n); file != nil {
+		file.profile = string(text)
+	}
+}
+
 // secretsFor gives the secrets that a child lacks, and the resolved paths that it was handed.
 func (o *owner) secretsFor(child Child) (hidden []secretFile, handed []string) {
 	paths := slices.Concat(o.read, o.write)
@@ -115,6 +130,9 @@ func (o *owner) secretsFor(child Child) (hidden []secretFile, handed []string) {
 	}
 	for _, file := range o.secrets {
 		isHanded := proc.AnyHolds(handed, file.target) || proc.AnyHolds(paths, file.owners)
+		if file.profile != "" {
+			file.harmlessPart = secret.WithoutVariables(file.profile, func(name, value string) bool { return o.withholds(name, value, child) })
+		}
 		isForSetup := child.Setup && file.isRegistrySetting
 		// No check has a use for the key, and with it a record could be forged.
 		if file.owners == home.KeyFile() || (!isHanded && !isForSetup) {
@@ -152,50 +170,6 @@ func (o *owner) public() (paths []string) {
 		}
 	}
 	return paths
-}
-
-// withhold drops the variables that look secret, and that the child was not handed.
-func (o *owner) withhold(env []string, child Child) (kept []string) {
-	for _, entry := range env {
-		name, value, _ := strings.Cut(entry, "=")
-		switch {
-		case !o.withholds(name, value, child):
-			kept = append(kept, entry)
-		case strings.HasPrefix(name, "GIT_CONFIG_VALUE_"):
-			// Git does not start if one of these is missing.
-			kept = append(kept, name+"=")
-		}
-	}
-	return kept
-}
-
-func (o *owner) withholds(name, value string, child Child) bool {
-	// What oac-guard itself has set for the child, such as a client's settings, is meant for it.
-	if !slices.Contains(o.env, name+"="+value) || !secret.IsVariable(name, value) {
-		return false
-	}
-	if host.Among(strings.ReplaceAll(name, "/", "_"), slices.Concat(secret.Proxies, o.variables, child.Login.Variables)) {
-		return false
-	}
-	return !child.Setup || !o.isForRegistries(name)
-}
-
-// isForRegistries also holds for a variable that the owner's settings for a package manager refer to.
-func (o *owner) isForRegistries(name string) bool {
-	if host.Among(strings.ReplaceAll(name, "/", "_"), secret.ForRegistries.Variables) {
-		return true
-	}
-	settings := o.registrySettings
-	for _, file := range []string{".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml", "nuget.config", "Pipfile", "requirements.txt"} {
-		text, _ := os.ReadFile(filepath.Join(o.checkout, file)) // Most projects have none.
-		settings += string(text)
-	}
-	for _, start := range []string{"${", "${env.", "$", "%"} {
-		if strings.Contains(settings, start+name) {
-			return true
-		}
-	}
-	return false
 }
 
 // Withheld lists what a check lacks and the settings could hand over: names of variables, and paths.

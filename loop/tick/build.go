@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"oac-guard/guards"
 	"oac-guard/hooks"
 	"oac-guard/loop/agent"
 	"oac-guard/loop/gate"
@@ -159,9 +158,9 @@ func (b built) ending() state.Build {
 	case b.result.Ending == agent.TimedOut, b.result.Ending == agent.Silent:
 		find(state.Redf(state.RuleAgentTimeout, "%s", b.result.Error))
 	case b.result.Ending != agent.Finished:
-		find(state.Redf(state.RuleAgentFailed, "%s", guards.Mask(b.result.Error)))
+		find(state.Redf(state.RuleAgentFailed, "%s", b.result.Error))
 	default:
-		build.Blocked = guards.Mask(b.result.Blocked)
+		build.Blocked = b.result.Blocked
 		build.Request = escalation(build.Summary)
 	}
 	if b.left.Unread != "" {

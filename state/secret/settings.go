@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 )
@@ -27,40 +26,56 @@ func Assignments(text string) (variables []string) {
 	return variables
 }
 
-const loginWord = `(?:token|passw(?:or)?d|passphrase|secret|_auth|authident|apikey)`
+// loginWords end the name of a setting that holds a login.
+var loginWords = []string{"token", "password", "passwd", "passphrase", "secret", "_auth", "authident", "authorization", "apikey"}
 
-// loginPatterns are the ways in which package managers' settings hold a login. The first group of each is kept.
-type loginPatterns struct{ inXML, inLines []*regexp.Regexp }
+// loginShapes are the ways in which settings hold a login. The first group of each is kept.
+type loginShapes struct{ inXML, inLines []shape }
 
-var logins = sync.OnceValue(func() loginPatterns {
+var logins = sync.OnceValue(func() loginShapes {
 	// https://me:pw@host
-	inAddress := regexp.MustCompile(`(https?://)[^\s/@]+@`)
-	return loginPatterns{
-		inXML: []*regexp.Regexp{
+	inAddress := newShape(`(https?://)[^\s/@]+@`, "http")
+	return loginShapes{
+		inXML: []shape{
 			inAddress,
 			// <password>pw</password>, and a header's <value>pw</value>
-			regexp.MustCompile(`(?i)()<(?:password|passphrase|value)>[^<]*</\w+>`),
+			newShape(`(?i)()<(?:password|passphrase|value)>[^<]*</\w+>`, "<pass", "<value"),
 			// <add key="ClearTextPassword" value="pw" />
-			regexp.MustCompile(`(?i)()<add key="\w*password"[^>]*>`),
+			newShape(`(?i)()<add key="\w*password"[^>]*>`, "password"),
 		},
-		inLines: []*regexp.Regexp{
+		inLines: []shape{
 			inAddress,
 			// //host/:_authToken=pw, npmAuthToken: pw
-			regexp.MustCompile(`(?im)()^.*` + loginWord + `[\w.-]*["']?[=: ].*\n?`),
+			newShape(`(?im)()^.*(?:`+strings.Join(loginWords, "|")+`)[\w.-]*["']?[=: ].*\n?`, loginWords...),
 			// BUNDLE_GEMS__EXAMPLE__COM: "me:pw"
-			regexp.MustCompile(`(?m)()^BUNDLE_\w*__(?:COM|ORG|NET|IO|DEV)\b.*\n?`),
+			newShape(`(?m)()^BUNDLE_\w*__(?:COM|ORG|NET|IO|DEV)\b.*\n?`, "bundle_"),
+			// gpgsign = true is no login, but without the key it would fail every commit that a test makes.
+			newShape(`(?im)()^[ \t]*gpgsign\b.*\n?`, "gpgsign"),
 		},
 	}
 })
 
-// WithoutLogins gives a package manager's settings less the logins in them.
+// WithoutLogins gives the settings of git or a package manager less the logins in them.
 func WithoutLogins(settings string) string {
-	patterns := logins().inLines
+	shapes := logins().inLines
 	if strings.HasPrefix(strings.TrimLeft(settings, "\ufeff \t\r\n"), "<") {
-		patterns = logins().inXML
+		shapes = logins().inXML
 	}
-	for _, login := range patterns {
-		settings = login.ReplaceAllString(settings, "${1}")
+	return replaceShapes(shapes, settings, "${1}")
+}
+
+// WithoutVariables gives a shell's start-up file less the lines that set a variable which is to be dropped.
+func WithoutVariables(script string, drop func(name, value string) bool) string {
+	var kept strings.Builder
+	for line := range strings.Lines(script) {
+		for _, variable := range Assignments(line) {
+			name, value, _ := strings.Cut(variable, "=")
+			isWhole := strings.Count(line, `"`)%2 == 0 && strings.Count(line, "'")%2 == 0
+			if isWhole && !strings.ContainsAny(name, " \t[(") && drop(name, value) {
+				line = ":\n" // A block must not end up empty.
+			}
+		}
+		kept.WriteString(line)
 	}
-	return settings
+	return kept.String()
 }

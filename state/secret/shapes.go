@@ -61,11 +61,15 @@ var shapes = sync.OnceValue(func() []shape {
 // MaskShapes replaces what looks like a secret: keys, tokens, and passwords in addresses, flags and assignments.
 // It also hits harmless text, so it suits what people read, and not what a program parses.
 func MaskShapes(text string) string {
+	return maskTokens(replaceShapes(shapes(), text, "${1}"+Masked+"${2}"))
+}
+
+func replaceShapes(shapes []shape, text, template string) string {
 	lower := strings.ToLower(text)
-	for _, shape := range shapes() {
+	for _, shape := range shapes {
 		if slices.ContainsFunc(shape.cues, func(cue string) bool { return strings.Contains(lower, cue) }) {
-			text = shape.pattern().ReplaceAllString(text, "${1}"+Masked+"${2}")
+			text = shape.pattern().ReplaceAllString(text, template)
 		}
 	}
-	return maskTokens(text)
+	return text
 }

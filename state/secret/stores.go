@@ -50,8 +50,11 @@ var Histories = []string{
 var RegistrySettings = []string{
 	".npmrc", ".yarnrc", ".yarnrc.yml", ".bunfig.toml", ".config/pnpm/rc", ".config/pip/pip.conf", ".pip/pip.conf",
 	".config/uv/uv.toml", ".condarc", ".m2/settings.xml", ".gradle/gradle.properties", ".bundle/config", ".cargo/config.toml",
-	".nuget/NuGet/NuGet.Config",
+	".nuget/NuGet/NuGet.Config", ".gitconfig", ".config/git/config",
 }
+
+// Profiles, from the home folder, are where people export their secret variables.
+var Profiles = []string{".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc", ".zshrc.local", ".env", ".secrets"}
 
 // IsPathVariable reports whether a variable names a store that was moved. It may hold a list of paths.
 func IsPathVariable(name string) bool { return slices.Contains(pathVariables, name) }
