@@ -57,7 +57,9 @@ func cmakeStep(f Folder) Step {
 	const (
 		enablesTests pattern.Lazy = `(?i)^\s*(?:enable_testing|add_test|include\s*\(\s*CTest|\w+_discover_tests)\b`
 		// option(FOO_BUILD_TESTS ...), option(ENABLE_FOO_TEST ...), option(FOO_TESTING ...)
-		testOption  pattern.Lazy = `(?i)^\s*(?:cmake_dependent_)?option\s*\(\s*(\w*TEST(?:S|ING)?)\s`
+		testOption pattern.Lazy = `(?i)^\s*(?:cmake_dependent_)?option\s*\(\s*(\w*TEST(?:S|ING)?)\s`
+		// if(ENABLE_TESTS), with no option that declares it. CTest turns its own BUILD_TESTING on.
+		testSwitch  pattern.Lazy = `(?i)^\s*if\s*\(\s*(\w*(?:ENABLE|BUILD|WITH)\w*_TESTS?)\s*\)`
 		notTheSuite pattern.Lazy = `(?i)FUZZ|BENCH|PERF|CUDA|SYSTEM|EXTERNAL|NETWORK|ONLINE|LONG|SLOW|DISABLE|SKIP|NO_|[GA]TEST|DOCTEST`
 	)
 	configure := "cmake -S . -B " + cmakeFolder
@@ -65,7 +67,8 @@ func cmakeStep(f Folder) Step {
 	if !anySourceHolds(f, "{CMakeLists.txt,*.cmake}", enablesTests) {
 		return f.Step(Build, configure+build)
 	}
-	for _, option := range testOption.Captures(f.Read("CMakeLists.txt")) {
+	lists := f.Read("CMakeLists.txt")
+	for _, option := range append(testOption.Captures(lists), testSwitch.Captures(lists)...) {
 		if flag := " -D" + option + "=ON"; !notTheSuite.In(option) && !strings.Contains(configure, flag) {
 			configure += flag
 		}

@@ -64,7 +64,7 @@ func detectPHP(f Folder) (Project, bool) {
 	if manifest.Exists() {
 		// If the install fails, the project's own classes can still be loaded, for the machine's phpunit.
 		const install = "composer install --no-interaction --no-progress"
-		p.add(f.Step(Setup, install+" || { composer dump-autoload --no-interaction; false; }"))
+		p.add(f.Step(Setup, install+" || { composer dump-autoload --dev --no-interaction; false; }"))
 	}
 	if len(commands) > 0 {
 		p.add(f.Step(Test, commands[0], commands[1:]...))
