@@ -45,7 +45,7 @@ func planCommands() []*cli.Command {
 
 func checkPlan(c *cli.Context) error {
 	// The command is over in a moment, and on a huge plan the collector would take a third of it.
-	debug.SetGCPercent(400)
+	debug.SetGCPercent(250)
 	source, err := plan.Read(inDir(c, c.Args().First()))
 	if err != nil {
 		return err

@@ -80,7 +80,8 @@ func (r *Reader) Read(text string) Command {
 
 func (r *Reader) read(text string) Command {
 	c := Command{Text: text}
-	valid := len(text) <= maxCommand && r.collect(&c, text, 0)
+	c.calls = plainCall(text)
+	valid := len(text) <= maxCommand && (c.calls != nil || r.collect(&c, text, 0))
 	switch {
 	case hasPlaceholder(text):
 		c.Class = Placeholder
@@ -100,6 +101,29 @@ func (r *Reader) read(text string) Command {
 	c.Checker = c.Checker && onlyChecks
 	return c
 }
+
+// plainCall reads a command of plain words, as most are, without the shell's parser, which takes a third of a huge
+// plan's time. It gives nil for any other.
+func plainCall(text string) []call {
+	for i := range len(text) {
+		if strings.IndexByte(plainCharacters, text[i]) < 0 {
+			return nil
+		}
+	}
+	var plain call
+	for field := range strings.FieldsSeq(text) {
+		plain.words = append(plain.words, word{text: field})
+	}
+	if len(plain.words) == 0 || !isProgram(plain.words[0].text) {
+		return nil
+	}
+	if name := plain.words[0].text; syntax.IsKeyword(name) || shells.has(name) {
+		return nil
+	}
+	return []call{plain}
+}
+
+const plainCharacters = " " + lowerCase + "./-_:0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 // collect gathers the simple commands of a script, those inside `sh -c` too.
 func (r *Reader) collect(c *Command, script string, depth int) bool {

@@ -39,7 +39,11 @@ func cutWord(text string) (word, rest string) {
 }
 
 func isWordPart(r rune) bool {
-	return unicode.IsLetter(r) || isDigit(r) || strings.ContainsRune(".-_", r)
+	switch r {
+	case '.', '-', '_':
+		return true
+	}
+	return unicode.IsLetter(r) || isDigit(r)
 }
 
 // nativeHead reads `ID: type — text`.

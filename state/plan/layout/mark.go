@@ -268,7 +268,8 @@ func cutParts(order []int, text string) ([]int, string) {
 			digits = text[1:]
 		}
 		after := strings.TrimLeftFunc(digits, isDigit)
-		if number, err := strconv.Atoi(digits[:len(digits)-len(after)]); err == nil {
+		if len(after) < len(digits) {
+			number, _ := strconv.Atoi(digits[:len(digits)-len(after)]) // Too long a number counts as the largest.
 			order = append(order, number)
 			text = after
 			continue

@@ -12,7 +12,7 @@ func (p *Page) nativeReading() *reading {
 	if typed+untyped == 0 {
 		return nil
 	}
-	r := &reading{dialect: Native, form: nativeForm, weight: 1, certain: typed > 1}
+	r := &reading{dialect: Native, form: nativeForm, weight: 1, certain: typed > 1, units: make([]Unit, 0, typed+untyped)}
 	if typed > 0 {
 		r.weight = sign * sign * sign
 	}
