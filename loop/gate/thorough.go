@@ -17,24 +17,31 @@ func (g *Gate) beThorough(command string) error {
 	if _, already := g.preludes[command]; already {
 		return nil
 	}
+	settings, err := g.layOutShims()
+	if err != nil {
+		return err
+	}
+	if g.preludes == nil {
+		g.preludes = map[string]string{}
+	}
+	g.preludes[command] = "export PATH=" + lang.Quote(g.shimFolder()) + `:"$PATH" ` + lang.Quote(settings...) + "\n"
+	maps.DeleteFunc(g.known, func(key commandOn, o outcome) bool { return key.command == command && o.Partial })
+	return nil
+}
+
+func (g *Gate) shimFolder() string { return filepath.Join(g.temp(), "thorough") }
+
+// layOutShims must be called again whenever the temp folder is emptied. It gives the settings that go with the shims.
+func (g *Gate) layOutShims() ([]string, error) {
 	env := g.env(g.Slot.Check.Dir)
 	settings, shims := lang.Thorough(func(program string) bool {
 		_, err := proc.LookPath(program, env)
 		return err == nil
 	})
 	if err := g.Slot.MakeTemp(); err != nil {
-		return err
+		return nil, err
 	}
-	folder := filepath.Join(g.temp(), "thorough")
-	if err := writeShims(folder, shims); err != nil {
-		return err
-	}
-	if g.preludes == nil {
-		g.preludes = map[string]string{}
-	}
-	g.preludes[command] = "export PATH=" + lang.Quote(folder) + `:"$PATH" ` + lang.Quote(settings...) + "\n"
-	maps.DeleteFunc(g.known, func(key commandOn, o outcome) bool { return key.command == command && o.Partial })
-	return nil
+	return settings, writeShims(g.shimFolder(), shims)
 }
 
 // writeShims follows no link that a command may have left in its temp folder.
