@@ -57,7 +57,10 @@ var knownFolders = []knownFolder{
 	{path: "Library/Developer/Xcode/DerivedData", cache: true},
 	{path: "Library/pnpm/store", cache: true},
 
-	{path: inUserCache("go-build"), variable: "GOCACHE", cache: true, marker: "go.mod", loans: []loan{{glob: "??/*-[ad]"}}},
+	{path: inUserCache("go-build"), variable: "GOCACHE", cache: true, marker: "go.mod", loans: []loan{
+		// Go rewrites an entry of its index whose data is gone, and `go list -compiled` fails if it cannot.
+		{glob: "??/*-a", copied: true}, {glob: "??/*-d"},
+	}},
 	{path: "go", variable: "GOPATH"},
 	{path: "go/pkg", cache: true, marker: "go.mod", loans: []loan{{glob: "sumdb/*/latest", copied: true}}},
 	{path: "go/pkg/mod", variable: "GOMODCACHE", cache: true, pinned: true, marker: "go.mod", loans: []loan{
