@@ -80,11 +80,21 @@ func versionOf() string {
 	return version
 }
 
+// firstSteps opens the help, since a newcomer needs few of the commands below it.
+const firstSteps = `Start with these:
+
+  oac-guard demo          # watch the gate catch a cheat; it needs no account
+  oac-guard gate          # test your branch, and its tests; it needs no account
+  oac-guard run PLAN.md   # have an agent carry a plan out, on a branch of its own
+  oac-guard report        # see what is proven, and what needs you
+  oac-guard merge         # take the work`
+
 func newApp() *cli.App {
 	app := &cli.App{
 		Name:           "oac-guard",
 		HelpName:       "oac-guard",
 		Usage:          "run a plan with a coding agent, and count only proven work as done",
+		Description:    firstSteps,
 		Version:        versionOf(),
 		Commands:       commands(),
 		Flags:          []cli.Flag{dirFlag()},
