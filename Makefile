@@ -51,7 +51,7 @@ e2e: $(CLIENTS)/package.json $(FORGES)/bin/gitea
 bench: build
 	go run ./tools/bench $(BENCH) bin/oac-guard
 
-# A thousand kill -9 at random moments, with racing ticks.
+# A thousand kill -9 at random moments, with racing ticks and an owner who rejects, syncs and adds units.
 JOBS ?= 1
 soak: build
 	go run ./tools/soak -jobs $(JOBS) bin/oac-guard
