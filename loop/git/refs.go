@@ -88,7 +88,7 @@ func (r *Repo) Publish(run, branch, followed, tip string) (behind string, err er
 	if err != nil {
 		return "", err
 	}
-	movedByOthers := last.branch != "" && last.branch != last.tip
+	movedByOthers := last.branch != "" && last.branch != last.tip && last.branch != followed
 	switch {
 	case last.branch == tip:
 	case last.checkedOutIn != "":

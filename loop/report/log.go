@@ -140,7 +140,7 @@ func (entry *Entry) describeAttempt(unit *state.Unit, a *state.Attempt, e state.
 	case e.Answered != nil:
 		entry.Role = e.Answered.Role
 		verdict := state.VerdictOn(e.Answered.Findings)
-		entry.say("answered", uncolored, fmt.Sprintf("%s says %s: %s", entry.Role, verdict, e.Answered.Summary))
+		entry.say("answered", uncolored, strings.TrimSuffix(fmt.Sprintf("%s says %s: %s", entry.Role, verdict, e.Answered.Summary), ": "))
 	case e.FellBack != nil:
 		entry.Findings = state.Only(a.Findings(), state.Red)
 		entry.say("fell-back", yellow, "this did worse, so the last work with only yellow findings is taken")

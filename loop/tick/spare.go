@@ -38,5 +38,13 @@ func inSpareSlot(run *live.Run, work func(*Tick) error) (err error) {
 
 // inQueueAndSpareSlot is inSpareSlot for a caller that is not yet in the tip's queue.
 func inQueueAndSpareSlot(run *live.Run, work func(*Tick) error) error {
-	return run.InTipQueue(func() error { return inSpareSlot(run, work) })
+	return run.InTipQueue(func() error {
+		return inSpareSlot(run, func(t *Tick) error {
+			// A command that was killed may have left the branch behind.
+			if err := t.moveBranches(); err != nil {
+				return err
+			}
+			return work(t)
+		})
+	})
 }

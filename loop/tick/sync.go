@@ -72,7 +72,9 @@ func (t *Tick) ownersHead() string {
 	if head == "" || head == run.Declined || repo.Contains(run.Tip, head) {
 		return ""
 	}
-	if !repo.Contains(head, t.Run.LastPublished()) {
+	// A branch that could not follow a rejection still has the rejected commit, which is not the owner's.
+	published := t.Run.LastPublished()
+	if !repo.Contains(head, published) || !repo.Contains(run.Tip, published) {
 		return ""
 	}
 	return head
