@@ -73,7 +73,7 @@ func (b *body) readLine(lines []outline.Line, role layout.Role) (count int, err 
 	case s.key == "run":
 		b.entry.words.Steps = append(b.entry.words.Steps, "run")
 		for _, span := range command.Spans(value) {
-			b.stepCommand(b.entry, span.Code, expectation(lines[1:]))
+			b.stepCommand(b.entry, span.Code, span.After, expectation(lines[1:]))
 		}
 		return 1, nil
 	case s.key == "" || (b.label == "aside" && s.key != "depends"):
@@ -145,7 +145,7 @@ func (r *reading) shellBlock(e *entry, lines []outline.Line) int {
 		return end
 	}
 	for _, text := range r.commands.Script(textsOf(lines[:end])) {
-		r.stepCommand(e, text, expectation(lines[end:]))
+		r.stepCommand(e, text, "", expectation(lines[end:]))
 	}
 	return end
 }

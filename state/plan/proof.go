@@ -55,9 +55,11 @@ func (r *reading) checkersIn(e *entry, text string) {
 	}
 }
 
-// stepCommand takes a command from a unit's steps, if it is a check that is meant to pass.
-func (r *reading) stepCommand(e *entry, text, expected string) {
-	if c := r.commands.Step(r.atHome(e, text)).Expecting(expected); c.Checker && isTakenOnTrust(c) {
+// stepCommand takes a command from a unit's steps, if it is a check that is meant to pass. The plan may say otherwise
+// in the words after it, or in a line of its own on what is expected.
+func (r *reading) stepCommand(e *entry, text, after, expected string) {
+	c := r.commands.Step(r.atHome(e, text)).Expecting(after).Expecting(expected)
+	if c.Checker && isTakenOnTrust(c) {
 		r.take(e, c, false)
 	}
 }

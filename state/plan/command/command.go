@@ -17,9 +17,10 @@ type Class uint8
 
 // The classes.
 const (
-	Repeatable Class = iota
-	Network          // runs once
-	Fails            // the plan expects it to fail
+	Repeatable  Class = iota
+	Network           // runs once
+	Fails             // the plan expects it to fail
+	Conditional       // the plan asks for it only where it can run
 	Server
 	Placeholder
 	Publishes
@@ -32,8 +33,9 @@ func (c Class) Runs() bool { return c <= Network }
 // String says why a command of the class is not simply run.
 func (c Class) String() string {
 	return [...]string{
-		"", "it needs the network", "the plan expects it to fail", "it runs until it is stopped",
-		"it holds a placeholder", "it pushes, deploys or changes a service", "it is not valid shell",
+		"", "it needs the network", "the plan expects it to fail", "the plan makes it optional",
+		"it runs until it is stopped", "it holds a placeholder", "it pushes, deploys or changes a service",
+		"it is not valid shell",
 	}[c]
 }
 

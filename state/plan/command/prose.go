@@ -58,6 +58,9 @@ var (
 		`|(?:exits?|returns?) (?:with )?(?:an? )?(?:exit )?(?:code |status )?(?:non-?zero|error|[1-9]\b))`}
 	// " finds no matches", for which grep fails.
 	saysNothing = pattern{text: `(?i)^[^;.]{0,30}\b(?:nothing|empty|(?:no|0|zero) (?:match|result|output|hit|line))`}
+	// " (if it exists)", ", if available", " (optional)"
+	saysOptional = pattern{text: `(?i)^[\s(,—–-]*(?:optional\)|(?:only )?(?:if|when|where) (?:\w+ ){0,3}?` +
+		`(?:exists?|available|present|installed|applicable|configured)\b)`}
 	// " exists", " is generated"
 	describesThing = pattern{text: `^ (?:exist|is |contains|has)`}
 )
@@ -70,6 +73,10 @@ func (c Command) Expecting(outcome string) Command {
 		return c
 	}
 	if !c.Class.Runs() || strings.HasPrefix(c.Text, "!") {
+		return c
+	}
+	if saysOptional.matches(outcome) {
+		c.Class = Conditional
 		return c
 	}
 	last := c.calls[len(c.calls)-1].words[0].text
