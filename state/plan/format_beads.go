@@ -42,7 +42,7 @@ func readBeads(r *reading) error {
 	}
 	// As `bd ready` has them: the most urgent first, and then the oldest.
 	slices.SortStableFunc(r.entries, func(a, b *entry) int {
-		if order := cmp.Compare(issues[a].Get("priority").Num, issues[b].Get("priority").Num); order != 0 {
+		if order := cmp.Compare(issues[a].Get("priority").Float(), issues[b].Get("priority").Float()); order != 0 {
 			return order
 		}
 		return cmp.Compare(issues[a].Get("created_at").Str, issues[b].Get("created_at").Str)
@@ -58,7 +58,7 @@ func readBeads(r *reading) error {
 // isIssue is false of a deleted issue, and of the other records that beads keeps in the same file.
 func isIssue(record gjson.Result) bool {
 	isOther := record.Get("_type").Exists() && record.Get("_type").Str != "issue"
-	return record.Get("title").Str != "" && record.Get("status").Str != "tombstone" && !isOther
+	return record.Get("status").Str != "tombstone" && !isOther
 }
 
 func linksOf(e *entry, issue gjson.Result) trackedTask {

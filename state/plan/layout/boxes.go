@@ -74,10 +74,16 @@ func (p *Page) weighBoxes(r *reading, inWork, aside int) {
 	}
 }
 
-// isAfterthought reports whether a few boxes follow a section that is called "Tasks" or the like, and that has more to say.
+// isAfterthought reports whether a few boxes follow a section that is called "Tasks" or the like, and that has more to say,
+// or whether a long document has only a box or two, under a heading of their own.
 func (p *Page) isAfterthought(r *reading) bool {
-	if 5*r.size >= p.size(0, len(p.Lines)) {
+	const longDocument = 1500
+	total := p.size(0, len(p.Lines))
+	if 5*r.size >= total {
 		return false
+	}
+	if isTiny := len(r.units) <= 2 && 10*r.size < total; isTiny && total > longDocument {
+		return p.SectionAt[r.units[0].Start].Level > 1
 	}
 	return slices.ContainsFunc(p.Sections, func(s *Section) bool {
 		isTasks := s.work == s && s.isExact

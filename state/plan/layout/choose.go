@@ -160,6 +160,11 @@ func (p *Page) doubtsAbout(chosen *reading, others []*reading) (doubts []Doubt) 
 func (p *Page) isSurelyWork(r *reading) bool {
 	first := r.units[0].Start
 	isLabelled := p.RoleAt[first] == Work && p.SectionAt[first].Role != Work
+	// A list that starts at 2 has lost its first item to something that was not understood.
+	startsLate := r.form == itemForm && p.marks[first].order[0] > 1 && len(p.marks[first].order) == 1
+	if startsLate || p.roleAround(first).isAside() {
+		return false
+	}
 	if r.word >= namesWork || isLabelled {
 		return true
 	}

@@ -33,7 +33,7 @@ func markOf(line *outline.Line) *mark {
 	case !line.Speaks() || line.Box.Exists():
 		return nil
 	case line.Kind == outline.Heading:
-		return readMark(line.Text)
+		return markOfHeading(line.Text)
 	case IsRow(line):
 		return markOfRow(line.Text)
 	case line.Bullet != "" && isDigit(rune(line.Bullet[0])):
@@ -51,6 +51,23 @@ func markOf(line *outline.Line) *mark {
 	onlyWraps := m.word == unknownWord && m.label != "" && !line.Opens
 	if !m.setApart || onlyWraps {
 		return nil
+	}
+	return m
+}
+
+// markOfHeading reads "3. Phase 1: Search" by its phase, since the 3 is only the chapter's.
+func markOfHeading(text string) *mark {
+	const mostSteps = 20
+	m := readMark(text)
+	if m == nil || m.label != "" {
+		return m
+	}
+	own := readMark(m.title)
+	if own == nil || own.word < namesWork {
+		return m
+	}
+	if own.setApart && own.order[0] <= mostSteps && own.order[0] != m.order[0] {
+		return own
 	}
 	return m
 }

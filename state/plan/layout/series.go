@@ -186,7 +186,7 @@ func weightOf(word stepWord, around Role) int {
 		return 0
 	case word == namesTask:
 		return sign * sign * sign
-	case around == Background:
+	case around == Background || around == Tests:
 		return 1
 	case around.isAside():
 		return 0
@@ -206,7 +206,7 @@ func weightOf(word stepWord, around Role) int {
 func (p *Page) withoutChapters(starts []int) (kept []int) {
 	chapters, orders := 0, 0
 	// Where even the overview has a number, everything has.
-	if role, _ := roleOf(p.marks[starts[0]].title); role == Background {
+	if role, _ := roleOf(p.marks[starts[0]].title); role == Background && !p.followsBackground(starts[0]) {
 		chapters = len(starts)
 	}
 	for _, start := range starts {
@@ -221,8 +221,8 @@ func (p *Page) withoutChapters(starts []int) (kept []int) {
 		case role == Background:
 			chapters++
 		}
-		isContext := (role >= Order && role <= Background) || role.HoldsNoUnits()
-		if !exact || !isContext {
+		isContext := exact && role >= Order && role <= Background
+		if !isContext && !role.HoldsNoUnits() {
 			kept = append(kept, start)
 		}
 	}
@@ -230,6 +230,11 @@ func (p *Page) withoutChapters(starts []int) (kept []int) {
 		return nil
 	}
 	return kept
+}
+
+// followsBackground reports whether a heading such as "Context", with no number, stands above a line.
+func (p *Page) followsBackground(i int) bool {
+	return slices.ContainsFunc(p.Sections, func(s *Section) bool { return s.Start < i && s.Role == Background && s.isExact })
 }
 
 func (p *Page) headAt(i int) Head {
@@ -302,13 +307,14 @@ func (p *Page) isPlausible(r *reading) bool {
 		return true
 	case len(r.units) < 2:
 		return false
-	case r.word >= namesWork && r.form == headingForm:
+	case r.word >= namesWork && r.form == headingForm && !role.isAside():
 		return true
 	case r.form == rowForm && !r.isNamed(p):
 		return false
-	case role == Background:
-		// "P0" to "P4" under "Findings" are the plan if they are nearly all of it.
-		return r.form == headingForm && 2*r.size >= total && p.standsOut(r)
+	case role.isAside():
+		// "P0" to "P4" under "Findings" are the plan if they are most of it, and no section says that it is the work.
+		isMost := 2*r.size >= total || (r.word >= namesWork && role == Background)
+		return r.form == headingForm && isMost && 4*p.workOutside(r) < r.size
 	case role == Work && work != nil:
 		// A list inside one of several changes is only that change's detail.
 		return 5*r.size >= 2*p.size(work.Start+1, work.End) && (work.isExact || 8*r.size >= total)

@@ -9,7 +9,7 @@ var roleWords = []struct {
 }{
 	{Work, false, `implementation, step, change, task, subtask, todo, to do, plan, phase, roadmap, milestone, stage, fix, fixes, work,
 		work item, action item, approach, solution, breakdown, execution, backlog, edit, modification, slice, phasing, workstream,
-		implementation unit, action, subtarefa, subtarea, implementacji, шагов,
+		implementation unit, action, subtarefa, subtarea, implementacji, шагов, koraci, implementacije,
 		umsetzung, implementierung, schritte, aufgaben, änderungen, vorgehen, umsetzungsplan, umsetzungsschritte, phasen,
 		étape, tâche, implémentation, mise en œuvre, changement, paso, tarea, cambio, implementación, fase, etapa,
 		passo, tarefa, implementação, mudança, alterações, plano, implementazione, passi, modifiche, fasi, attività, stappen, taken,
@@ -42,7 +42,7 @@ var roleWords = []struct {
 		criterios de éxito, critérios de aceitação, critérios de aceite, critérios de sucesso, критерии готовности, критерии приёмки,
 		критерии приемки, 验收, 驗收, 完成标准, 成功标准, 受け入れ基準, 受け入れ条件, 完了条件, 완료기준, 완료조건, 성공기준, 수용기준`},
 	{LeftOut, true, `out of scope, not in scope, non goal, post completion, must not, what we re not doing, what we are not doing,
-		open question, fuera de alcance, fora de escopo, hors périmètre, 非目标, スコープ外, 対象外`},
+		open question, what not, fuera de alcance, fora de escopo, hors périmètre, 非目标, スコープ外, 対象外`},
 	{Background, true, `future, follow up, later, deferred`},
 	{EveryCheck, true, `validation command`},
 	{ClosingChecks, true, `verification command`},
@@ -52,7 +52,7 @@ var roleWords = []struct {
 // qualifierWords may stand before the words that open a heading, as in "Manual verification".
 const qualifierWords = `manual, automated, final, overall, end, to, post, implementation, how, key, the, new, proposed, detailed,
 	open, executive, design, critical, plan, phase, and, of, by, for, de, d, y, e, et, und, и, suggested, recommended, code, concrete,
-	required, planned, modify, create, next, remaining`
+	add, or, touch, changed, modified, important, важные, ключевые, required, planned, modify, create, next, remaining`
 
 // stepWord is what the word before a number says of a series.
 type stepWord uint8
@@ -71,7 +71,7 @@ var stepWords = [...]string{
 	namesWork: `step, phase, stage, milestone, part, wave, sprint, slice, batch, chunk, pr, commit, change, fix, story, user story,
 		pass, feature, issue,
 		ticket, item, work item, work package, wp, workstream, track, unit, epic, week, day, priority, subtask, todo, action, bug,
-		woche, semaine, semana, vecka, неделя,
+		woche, semaine, semana, vecka, неделя, korak, partie,
 		schritt, etappe, meilenstein, aufgabe, teil, étape, etape, tâche, lot, paso, fase, etapa, tarea, hito, passo, tarefa, parte,
 		stap, taak, steg, trin, vaihe, krok, etap, faza, zadanie, fáze, adım, aşama, faz, görev, bước, giai đoạn, langkah, tahap,
 		шаг, этап, фаза, задача, крок, етап, βήμα, שלב, الخطوة, المرحلة, चरण,
