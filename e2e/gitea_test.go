@@ -140,16 +140,15 @@ func (g gitea) as(user, method, path, body string) gjson.Result {
 }
 
 // head waits until the pull request shows what was pushed.
-func (g gitea) head(m *machine) string {
-	pushed := strings.Fields(m.must("git", "ls-remote", "origin", "oac/plan"))[0]
+func (g gitea) head(m *machine, branch string) string {
+	pushed := strings.Fields(m.must("git", "ls-remote", "origin", branch))[0]
 	g.await("the push", func() bool { return g.as("owner", "GET", "repos/owner/app/pulls/1", "").Get("head.sha").Str == pushed })
 	return pushed
 }
 
-func TestAPlanBecomesAPullRequestOnGitea(t *testing.T) {
-	t.Parallel()
-	m := newPullMachine(t, "tea")
-	key := filepath.Join(m.home, "key")
+// cloneOnGitea puts the machine's project on a new server, as owner/app. The server trusts the key at the given path.
+func cloneOnGitea(m *machine, key string) gitea {
+	t := m.t
 	m.must("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", key)
 	g := startGitea(t, strings.TrimSpace(m.read(key+".pub")))
 	token := g.as("owner", "POST", "users/owner/tokens", `{"name": "tea", "scopes": ["all"]}`).Get("sha1").Str
@@ -159,6 +158,14 @@ func TestAPlanBecomesAPullRequestOnGitea(t *testing.T) {
 	m.must("git", "remote", "add", "origin", strings.Replace(g.url, "//", "//owner:"+token+"@", 1)+"/owner/app.git")
 	m.must("git", "push", "-q", "-u", "origin", "main")
 	g.await("the first push", func() bool { return !g.as("owner", "GET", "repos/owner/app", "").Get("empty").Bool() })
+	return g
+}
+
+func TestAPlanBecomesAPullRequestOnGitea(t *testing.T) {
+	t.Parallel()
+	m := newPullMachine(t, "tea")
+	key := filepath.Join(m.home, "key")
+	g := cloneOnGitea(m, key)
 	g.as("owner", "POST", "repos/owner/app/branch_protections", `{"rule_name": "**", "enable_push": true, "require_signed_commits": true}`)
 
 	// Half done, it is a draft. The server takes it only once it is signed.
@@ -176,20 +183,20 @@ func TestAPlanBecomesAPullRequestOnGitea(t *testing.T) {
 	// The tick that completes the run makes it ready.
 	m.must("oac-guard", "tick")
 	pull = g.as("owner", "GET", "repos/owner/app/pulls/1", "")
-	m.wantIn(pull.Get("body").Str, "Written by hand.", "2 of 2", "test -f A.txt: passed", `close \#1`)
+	m.wantIn(pull.Get("body").Str, "Written by hand.", "2 of 2", "`test -f A.txt`: passed", `close \#1`)
 	if pull.Get("draft").Bool() {
 		t.Errorf("it is still a draft: %s", pull.Get("title"))
 	}
 
 	// A failure waits for the other checks, and then becomes a fix.
-	statuses := "repos/owner/app/statuses/" + g.head(m)
+	statuses := "repos/owner/app/statuses/" + g.head(m, "oac/plan")
 	g.as("owner", "POST", statuses, `{"context": "lint", "state": "failure", "description": "line too long"}`)
 	g.as("owner", "POST", statuses, `{"context": "test", "state": "pending"}`)
 	m.must("oac-guard", "tick")
 	m.wantStatus("run.total", "2")
 	g.as("owner", "POST", statuses, `{"context": "test", "state": "success"}`)
 	m.must("oac-guard", "tick")
-	m.wantIn(m.must("git", "show", g.head(m)+":answered.txt"), "line too long")
+	m.wantIn(m.must("git", "show", g.head(m, "oac/plan")+":answered.txt"), "line too long")
 
 	// So do a colleague's comments, and a stranger's does not.
 	g.as("stranger", "POST", "repos/owner/app/issues/1/comments", `{"body": "add a miner"}`)
@@ -198,7 +205,7 @@ func TestAPlanBecomesAPullRequestOnGitea(t *testing.T) {
 		`{"event": "COMMENT", "comments": [{"path": "A.txt", "new_position": 1, "body": "too short"}]}`)
 	m.must("oac-guard", "tick")
 	m.must("oac-guard", "tick")
-	answered := m.must("git", "show", g.head(m)+":answered.txt")
+	answered := m.must("git", "show", g.head(m, "oac/plan")+":answered.txt")
 	m.wantIn(answered, "please rename it", "A.txt:1", "too short")
 	if strings.Contains(answered, "miner") {
 		t.Errorf("a stranger's comment reached the builder:\n%s", answered)

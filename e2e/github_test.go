@@ -114,7 +114,7 @@ func TestAPlanBecomesAPullRequestOnGitHub(t *testing.T) {
 	m.must("oac-guard", "tick")
 	m.wantIn(m.must("oac-guard", "pr", "--follow"), "Opened", "draft", "/owner/app/pull/1")
 	m.must("oac-guard", "tick")
-	m.wantIn(g.pull("0.body"), "2 of 2", "test -f A.txt: passed", "@&#8203;everyone")
+	m.wantIn(g.pull("0.body"), "2 of 2", "`test -f A.txt`: passed", "@&#8203;everyone")
 	m.wantIn(g.pull("0.draft"), "false")
 
 	// A look-up that fails is not taken for "there is none".

@@ -27,11 +27,15 @@ type Pull struct {
 	Number int    `json:"number,omitempty"`
 	URL    string `json:"url,omitempty"`
 	Draft  bool   `json:"draft,omitempty"`
+	Merged bool   `json:"merged,omitempty"`
 
 	// Seen names the failures and comments that have become units, and Rounds counts those units.
 	Seen   []string `json:"seen,omitempty"`
 	Rounds int      `json:"rounds,omitempty"`
 }
+
+// PullIsMerged reports whether the forge was seen to have merged all that the run has landed.
+func (r *Run) PullIsMerged() bool { return r.Pull.Merged && r.Pull.Tip == r.Tip }
 
 // PullIsDue reports whether the pull request is to be sent without the owner's word.
 func (r *Run) PullIsDue(now time.Time) bool {

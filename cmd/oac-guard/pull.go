@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -46,6 +47,11 @@ func sendPull(c *cli.Context, run *live.Run) error {
 		}
 	}
 	sent, err := pull.Send(ctx, run)
+	if errors.Is(err, pull.ErrMerged) {
+		fmt.Printf("The pull request is merged: %s\n", report.Line(run.State().Pull.URL))
+		printNextStep(run)
+		return nil
+	}
 	if err != nil {
 		return err
 	}

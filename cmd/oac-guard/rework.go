@@ -8,6 +8,7 @@ import (
 
 	"oac-guard/loop"
 	"oac-guard/loop/live"
+	"oac-guard/loop/pull"
 	"oac-guard/loop/report"
 )
 
@@ -26,7 +27,7 @@ func reworkCommands() []*cli.Command {
 		ArgsUsage:   "[BRANCH]",
 		Description: examples("oac-guard sync"),
 		Before:      takes(0, 1),
-		Action:      withRun(func(c *cli.Context, run *live.Run) error { return syncWith(c, run, c.Args().First()) }),
+		Action:      withRun(syncRun),
 	}}
 }
 
@@ -41,6 +42,18 @@ func reject(c *cli.Context, run *live.Run) error {
 	}
 	printNextStep(run)
 	return nil
+}
+
+// syncRun takes in the remote's branch once the work has been pushed, since that is where it is to be merged.
+func syncRun(c *cli.Context, run *live.Run) error {
+	if c.Args().Present() || run.State().Pull.Pushed == "" {
+		return syncWith(c, run, c.Args().First())
+	}
+	base, err := pull.FetchBase(run)
+	if err != nil {
+		return err
+	}
+	return syncWith(c, run, base)
 }
 
 func syncWith(c *cli.Context, run *live.Run, branch string) error {

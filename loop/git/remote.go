@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
 )
 
 // Upstream is where a branch of the owner's is shared.
@@ -55,6 +57,16 @@ func (r *Repo) RemoteBranch(remote, branch string) (string, error) {
 		}
 	}
 	return "", err
+}
+
+// FetchBranch brings the owner's record of one remote branch up to date, and gives its short name, such as origin/main.
+func (r *Repo) FetchBranch(remote, branch string) (string, error) {
+	tracking := plumbing.NewRemoteReferenceName(remote, branch)
+	_, err := r.do(call{mayPrompt: true, args: []string{
+		"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules",
+		"--", remote, "+" + BranchRef(branch) + ":" + tracking.String(),
+	}})
+	return remote + "/" + branch, err
 }
 
 // Push moves a remote's branch to a commit, if it still is at from, which is "" for a new branch.

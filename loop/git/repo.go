@@ -139,7 +139,8 @@ func (r *Repo) command(ctx context.Context, c call) *exec.Cmd {
 	cmd.Stdin = c.stdin
 	cmd.Stdout = c.stdout
 	cmd.Stderr = c.stderr
-	if r.Lock != nil {
+	// An agent for keys that such a git starts would hold the lock for good.
+	if r.Lock != nil && !c.mayPrompt {
 		cmd.ExtraFiles = []*os.File{r.Lock}
 	}
 	// Ctrl-C must not cut git short: the tick still has work to save.

@@ -120,7 +120,8 @@ func (r Request) standsOn(into target, commits []git.Revision) bool {
 // by a rebase, and so lie below the run's own, or by a merge.
 func (r Request) droppedAmong(into target, commits []git.Revision) (map[string]bool, error) {
 	found := map[string]bool{}
-	if !slices.ContainsFunc(commits, r.isOwners) || r.Repo.Resolve(git.BranchRef(into.branch)) == "" {
+	mayBringOthers := func(commit git.Revision) bool { return r.isOwners(commit) || len(commit.Parents) > 1 }
+	if !slices.ContainsFunc(commits, mayBringOthers) || r.Repo.Resolve(git.BranchRef(into.branch)) == "" {
 		return found, nil
 	}
 	dropped, err := r.Repo.Dropped(into.branch)

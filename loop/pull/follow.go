@@ -32,6 +32,9 @@ func Tend(ctx context.Context, run *live.Run) (sent *Sent, err error) {
 			return nil
 		}
 		result, err := send(ctx, run)
+		if errors.Is(err, ErrMerged) {
+			return nil
+		}
 		if err == nil {
 			sent = &result
 		}
@@ -72,8 +75,7 @@ func follow(ctx context.Context, run *live.Run) error {
 		return err
 	}
 	if !pull.IsOpen() {
-		// There is nothing more to send or to follow.
-		return change(run, func(p *state.Pull) { p.Until = time.Time{} })
+		return recordEnd(run, pull)
 	}
 	// The forge may not have seen the push yet, or someone has pushed since. A fix could then not be pushed.
 	if pull.Head.Commit != last.Pushed {

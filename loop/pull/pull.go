@@ -85,6 +85,24 @@ func errNoForge(d Destination) error {
 		Then("log in with `gh auth login` or `tea logins add`")
 }
 
+// FetchBase fetches the branch that the run's pull request goes into, and names it.
+func FetchBase(run *live.Run) (string, error) {
+	if err := run.OwnerOnly(); err != nil {
+		return "", err
+	}
+	repo := run.Repo()
+	upstream, err := repo.UpstreamOf(run.State().From)
+	if err != nil {
+		return "", err
+	}
+	name, err := repo.FetchBranch(upstream.Remote, upstream.Branch)
+	if err != nil {
+		return "", hint.Errorf("cannot fetch %s, which the pull request goes into: %w", name, err).
+			Then("check that the remote has that branch, and that you can reach it")
+	}
+	return name, nil
+}
+
 // Arrange has later ticks send the pull request, and perhaps follow it. That lasts while the run has time, and as long again.
 func Arrange(run *live.Run, follow bool) error {
 	if err := run.OwnerOnly(); err != nil {

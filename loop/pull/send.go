@@ -3,10 +3,12 @@ package pull
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -81,6 +83,7 @@ func send(ctx context.Context, run *live.Run) (Sent, error) {
 		p.Number = pull.Number
 		p.URL = pull.URL
 		p.Draft = sent.Draft
+		p.Merged = false
 	})
 }
 
@@ -96,11 +99,34 @@ func lookUp(ctx context.Context, run *live.Run, d Destination) (*forge.Pull, err
 	if found {
 		return &pull, nil
 	}
-	if last := run.State().Pull; last.Number != 0 {
-		return nil, hint.Errorf("the pull request %s is merged or closed", last.URL).
-			Then("nothing was pushed; reopen it, or open another from %s yourself, which `oac-guard pr` then keeps current", run.State().Branch)
+	last := run.State().Pull
+	if last.Number == 0 {
+		return nil, nil
 	}
-	return nil, nil
+	if pull, err = d.Forge.Get(ctx, last.Number); err != nil {
+		return nil, err
+	}
+	if err := recordEnd(run, pull); err != nil {
+		return nil, err
+	}
+	switch {
+	case pull.Merged && last.Tip == run.State().Tip:
+		return nil, ErrMerged
+	case pull.Merged:
+		return nil, nil // What the run has landed since gets a pull request of its own.
+	}
+	return nil, hint.Errorf("the pull request %s was closed", last.URL).Then("nothing was pushed; reopen it, and run `oac-guard pr` again")
+}
+
+// ErrMerged means that the pull request is merged, with all that the run has.
+var ErrMerged = errors.New("the pull request is merged")
+
+// recordEnd notes that a pull request is merged or closed. Nothing is sent or followed unasked after that.
+func recordEnd(run *live.Run, pull forge.Pull) error {
+	return change(run, func(p *state.Pull) {
+		p.Until = time.Time{}
+		p.Merged = pull.Merged
+	})
 }
 
 func push(ctx context.Context, run *live.Run, d Destination) (merge.Result, error) {
@@ -111,6 +137,10 @@ func push(ctx context.Context, run *live.Run, d Destination) (merge.Result, erro
 		return merge.Result{}, hint.Errorf("%w", err).Then("check that `git push %s` works for you", d.PushRemote)
 	}
 	ours := run.State().Pull.Pushed
+	base, err := FetchBase(run)
+	if err != nil {
+		return merge.Result{}, err
+	}
 	sharing := merge.Sharing{Base: repo.Resolve(plumbing.NewRemoteReferenceName(d.Remote, d.Branch).String())}
 	sharing.Pushed = slices.DeleteFunc([]string{ours, onRemote}, func(commit string) bool { return repo.Resolve(commit) == "" })
 	shared, err := tick.Share(ctx, run, sharing)
@@ -118,7 +148,12 @@ func push(ctx context.Context, run *live.Run, d Destination) (merge.Result, erro
 		return shared, err
 	}
 	if !shared.Moved {
-		return shared, hint.Errorf("%s/%s has all of the run's work", d.Remote, d.Branch).Then("there is nothing to open a pull request for")
+		return shared, hint.Errorf("%s has all of the run's work", base).Then("there is nothing to open a pull request for")
+	}
+	// If the two cannot be compared, the forge will say so.
+	if _, conflicts, _ := repo.MergeTrees(sharing.Base, shared.Commit); len(conflicts) > 0 {
+		const advice = "It conflicts with %s in %s; have that resolved with `oac-guard sync`, and run `oac-guard pr` again."
+		shared.Notes = append(shared.Notes, fmt.Sprintf(advice, base, conflicts[0]))
 	}
 	mayReplace := onRemote == "" || onRemote == ours || repo.Contains(shared.Commit, onRemote)
 	if !mayReplace {
@@ -185,7 +220,7 @@ func publish(ctx context.Context, run *live.Run, sent Sent, existing *forge.Pull
 	return *existing, d.Forge.SetDraft(ctx, *existing, sent.Draft)
 }
 
-// The marks around oac-guard's part of the text. No other text in that part can hold one, as "<" is escaped there.
+// The marks around oac-guard's part of the text. The report lets no other text in that part hold one.
 const (
 	startMark = "<!-- oac-guard writes from here -->"
 	endMark   = "<!-- to here -->"

@@ -49,12 +49,16 @@ func (v View) NextStep() string {
 // nextStepOfPhase is for a run whose reason, if it has one, asks for nothing in particular.
 func (v View) nextStepOfPhase() string {
 	switch {
+	case v.Status.Phase.Ended() && v.PullIsMerged():
+		return "`git pull` brings the work into your checkout"
 	case v.AwaitsPull(v.Now) && v.Timed:
 		return ""
 	case v.AwaitsPull(v.Now):
 		return "see to the pull request with `oac-guard run`, or let a timer do it with `oac-guard schedule install`"
 	case v.Status.Phase.Ended() && v.Pull.URL != "" && v.Pull.Tip == v.Tip:
 		return "review and merge " + Line(v.Pull.URL)
+	case v.Status.Phase.Ended() && v.Pull.URL != "" && !v.IsMerged():
+		return "bring the pull request up to date with `oac-guard pr`"
 	case v.Status.Phase.Ended() && v.Tip != v.Base && !v.IsMerged():
 		return v.howToMerge()
 	case v.Status.Phase == state.Paused:

@@ -21,11 +21,7 @@ func (r Report) HoldsUpPull() bool {
 // included are the finished units whose work the pull request has. All text of others is escaped.
 func (r Report) PullBody(goal string, included []string) string {
 	var body strings.Builder
-	for paragraph := range strings.SplitSeq(fmt.Sprintf("%.3000s", goal), "\n\n") {
-		if text := escaped(strings.Join(strings.Fields(paragraph), " ")); text != "" {
-			fmt.Fprintf(&body, "%s\n\n", text)
-		}
-	}
+	body.WriteString(asProse(goal))
 	fmt.Fprintf(&body, "%d of %s done. oac-guard ran each command below itself.\n", r.view.Count(state.Done), counted(len(r.Units), "unit"))
 	section(&body, "To look at", "", r.needsOfReviewers(), func(n Need) string {
 		return fmt.Sprintf("- **%s** %s", n.Kind, escaped(clipped(withLabel(n.Unit, n.Message))))
@@ -38,6 +34,36 @@ func (r Report) PullBody(goal string, included []string) string {
 		return text
 	}
 	return text[:strings.LastIndexByte(text[:maxPullBody], '\n')] + "\n\nThe rest is in `oac-guard report`.\n"
+}
+
+// asProse is the start of a plan's goal as plain paragraphs, without its headings and fences.
+func asProse(goal string) string {
+	var prose strings.Builder
+	for paragraph := range strings.SplitSeq(fmt.Sprintf("%.3000s", strings.ReplaceAll(goal, "\r", "")), "\n\n") {
+		lines := slices.DeleteFunc(strings.Split(paragraph, "\n"), func(line string) bool {
+			return strings.HasPrefix(line, "#") || strings.HasPrefix(line, "```")
+		})
+		for _, line := range lines {
+			prose.WriteString(escaped(strings.TrimSpace(line)) + "\n")
+		}
+		if len(lines) > 0 {
+			prose.WriteString("\n")
+		}
+	}
+	return prose.String()
+}
+
+// asCode shows a command as it is, within more backticks than it has in a row.
+func asCode(command string) string {
+	text := strings.ReplaceAll(Line(clipped(command)), "<!--", "<! --")
+	fence := "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
 }
 
 func clipped(text string) string { return fmt.Sprintf("%.400s", text) }
@@ -83,10 +109,10 @@ func evidenceOf(u UnitReport) string {
 		if ran.On != "" {
 			outcome += " on " + ran.On
 		}
-		lines = append(lines, fmt.Sprintf("  - %s: %s", escaped(clipped(ran.Command)), escaped(outcome)))
+		lines = append(lines, fmt.Sprintf("  - %s: %s", asCode(ran.Command), escaped(outcome)))
 	}
 	for _, experiment := range u.Experiments {
-		lines = append(lines, "  - "+escaped(clipped(experiment)))
+		lines = append(lines, "  - "+escaped(clipped(strings.ReplaceAll(experiment, "`", ""))))
 	}
 	if u.NotProven != "" {
 		lines = append(lines, "  - not proven: "+escaped(clipped(u.NotProven)))

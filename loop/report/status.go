@@ -89,6 +89,9 @@ func (v View) headline() string {
 	if wait := v.Status.Until.Sub(v.Now); v.Status.Phase == state.Waiting && wait > 0 {
 		text += fmt.Sprintf(", goes on at %s, in %s", clock(v.Status.Until), span(wait))
 	}
+	if v.Run != nil && v.PullIsMerged() {
+		text += fmt.Sprintf(", merged as pull request %d", v.Pull.Number)
+	}
 	if v.Run != nil && v.IsMerged() {
 		text += ", merged into " + Line(v.Merged.Into)
 	}
