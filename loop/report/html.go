@@ -108,15 +108,15 @@ func (p *page) output(name string) string {
 	return text
 }
 
-// patch is the start of a unit's diff, while the page has room. One whose commits are gone has none.
+// patch is the start of each file in a unit's diff, while the page has room. One whose commits are gone has none.
 func (p *page) patch(u UnitReport) Patch {
 	if p.room == 0 {
 		return Patch{Cut: len(u.works()) > 0}
 	}
-	text, cut, _ := p.patchOf(u, min(maxPatch, p.room))
-	p.room -= int64(len(text))
+	text, cut, _ := p.patchOf(u, maxPatchRead)
 	patch := readPatch(secret.MaskShapes(text))
 	patch.Cut = cut
+	p.room -= int64(patch.shorten(int(min(maxPatch, p.room))))
 	return patch
 }
 

@@ -2,8 +2,13 @@ package report
 
 import "strings"
 
-// maxPatch bounds one unit's diff in a page. `show` prints it whole.
-const maxPatch = 150 << 10
+// These bound one unit's diff in a page. `show` prints it whole.
+const (
+	maxPatchRead = 4 << 20
+	maxPatch     = 150 << 10
+	// maxFilePatch keeps one generated file from crowding out the rest.
+	maxFilePatch = 30 << 10
+)
 
 // Patch is a diff, ready to be read.
 type Patch struct {
@@ -17,6 +22,8 @@ type PatchFile struct {
 	Name           string
 	Added, Removed int
 	Lines          []PatchLine
+	// LeftOut is the number of lines after those.
+	LeftOut int
 }
 
 // PatchLine is one line of a diff, with its mark.
@@ -56,6 +63,26 @@ func readPatch(text string) (patch Patch) {
 		}
 	}
 	return patch
+}
+
+// shorten keeps every file's name and counts, and as many of its first lines as fit. It gives the bytes that it kept.
+func (p *Patch) shorten(room int) (used int) {
+	for i := range p.Files {
+		used += p.Files[i].shorten(min(maxFilePatch, room-used))
+	}
+	return used
+}
+
+func (f *PatchFile) shorten(room int) (used int) {
+	for i, line := range f.Lines {
+		if used+len(line.Text) > room {
+			f.LeftOut = len(f.Lines) - i
+			f.Lines = f.Lines[:i]
+			break
+		}
+		used += len(line.Text)
+	}
+	return used
 }
 
 // newName reads `a/old b/new`, where git may have quoted either.

@@ -13,6 +13,7 @@ import (
 // viewOf is a run of units U1, U2 and so on, with these statuses.
 func viewOf(phase state.Phase, statuses ...state.Status) View {
 	run := &state.Run{Units: make([]state.Unit, len(statuses))}
+	run.Phase = phase
 	for i, status := range statuses {
 		run.Units[i].ID = fmt.Sprint("U", i+1)
 		run.Units[i].Status = status
