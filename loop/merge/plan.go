@@ -43,27 +43,11 @@ func (p Plan) ticked(file int, owners []byte, merged []string) []byte {
 	if err != nil {
 		return owners
 	}
-	marked, err := plan.MarkDone(edited, sameUnits(before.Units, now.Units, merged))
+	marked, err := plan.MarkDone(edited, plan.SameUnits(before.Units, now.Units, merged))
 	if err != nil {
 		return owners
 	}
 	return marked.Files[file].Data
-}
-
-// sameUnits finds some units again in an edited plan, which may have renumbered them. Units of one title pair up in order.
-func sameUnits(before, now []plan.Unit, ids []string) map[string]bool {
-	wanted := map[string][]bool{}
-	for _, unit := range before {
-		wanted[unit.Title] = append(wanted[unit.Title], slices.Contains(ids, unit.ID))
-	}
-	found := map[string]bool{}
-	for _, unit := range now {
-		if rest := wanted[unit.Title]; len(rest) > 0 {
-			found[unit.ID] = rest[0]
-			wanted[unit.Title] = rest[1:]
-		}
-	}
-	return found
 }
 
 // merging is two commits, and what git made of them.

@@ -98,12 +98,19 @@ func (t *Tick) markedPlan(files bool) (plan.Source, error) {
 		return source, err
 	}
 	choresAreDone := files || (len(t.Approved.FiledPlanFiles) == 0 && t.state().PlanIsDone())
-	done := map[string]bool{}
+	var done []string
 	for i := range t.state().Units {
 		unit := &t.state().Units[i]
-		done[unit.ID] = unit.IsFinished() || (unit.Proof == state.ByPlan && choresAreDone)
+		if unit.IsFinished() || (unit.Proof == state.ByPlan && choresAreDone) {
+			done = append(done, unit.ID)
+		}
 	}
-	return plan.MarkDone(source, done)
+	// The release that began the run may have read other units in the same text.
+	now, err := plan.Parse(source, "")
+	if err != nil {
+		return source, nil //nolint:nilerr // What no longer reads as a plan gets no marks.
+	}
+	return plan.MarkDone(source, plan.SameUnits(t.Approved.Units(), now.Units, done))
 }
 
 // planEdits turn the tracked plan into the marked one.

@@ -44,6 +44,27 @@ func MarkDone(s Source, done map[string]bool) (Source, error) {
 	return s, nil
 }
 
+// SameUnits finds some units again in another reading of a plan, which may have renumbered them. Units of one title
+// pair up in order.
+func SameUnits(before, now []Unit, ids []string) map[string]bool {
+	isWanted := map[string]bool{}
+	for _, id := range ids {
+		isWanted[id] = true
+	}
+	byTitle := map[string][]bool{}
+	for _, unit := range before {
+		byTitle[unit.Title] = append(byTitle[unit.Title], isWanted[unit.ID])
+	}
+	found := map[string]bool{}
+	for _, unit := range now {
+		if rest := byTitle[unit.Title]; len(rest) > 0 {
+			found[unit.ID] = rest[0]
+			byTitle[unit.Title] = rest[1:]
+		}
+	}
+	return found
+}
+
 func edited(text string, edits []edit) string {
 	slices.SortFunc(edits, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
 	var result strings.Builder
