@@ -42,6 +42,7 @@ var structures = []struct{ name, text, units, note string }{
 	{name: "phases as chapters", text: "# P\n## 1. Goal\nx\n## 2. Phase 1: Add\nx\n## 3. Phase 2: Wire\ny\n", units: "1=Add 2=Wire"},
 	{name: "parts of a cause", text: "# P\n## Root cause\n### Part 1: Slow\nx\n### Part 2: Big\nx\n## Fix\n" + prose, units: "1=P"},
 	{name: "one box in a long text", text: "# P\n" + strings.Repeat(prose, 20) + "## Afterwards\n- [ ] Tidy\n", units: "1=P", note: "Tidy"},
+	{name: "checks as a numbered stage", text: "## 1. Work\n- [ ] Add\n## 2. Validation\n- [ ] Run it\n", units: "1=Add 2=Run it"},
 	{name: "options are not steps", text: "# P\n## Option 1: Cache\nx\n## Option 2: Index\ny\n", units: "1=P", note: "one unit"},
 	{name: "versions are no series", text: "# P\n## Node 18\nx\n## Node 22\ny\n", units: "1=P", note: "one unit"},
 	{name: "only prose", text: "# Speed\n\n" + prose, units: "1=Speed", note: "one unit"},

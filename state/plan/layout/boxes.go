@@ -75,14 +75,14 @@ func (p *Page) weighBoxes(r *reading, inWork, aside int) {
 }
 
 // isAfterthought reports whether a few boxes follow a section that is called "Tasks" or the like, and that has more to say,
-// or whether a long document has only a box or two, under a heading of their own.
+// or whether a long document has only a few boxes, under a heading of their own.
 func (p *Page) isAfterthought(r *reading) bool {
-	const longDocument = 1500
+	const longDocument, few = 1500, 4
 	total := p.size(0, len(p.Lines))
 	if 5*r.size >= total {
 		return false
 	}
-	if isTiny := len(r.units) <= 2 && 10*r.size < total; isTiny && total > longDocument {
+	if isTiny := len(r.units) <= few && 10*r.size < total; isTiny && total > longDocument {
 		return p.SectionAt[r.units[0].Start].Level > 1
 	}
 	return slices.ContainsFunc(p.Sections, func(s *Section) bool {
@@ -100,7 +100,10 @@ func (p *Page) dropAsides(r *reading) {
 		if role < Files {
 			continue
 		}
-		if unit.ID != "" || (role != Files && infer.OrdersChange(unit.Title)) {
+		// "3. Validation" is a stage of the work, as "1." and "2." are.
+		isStage := role == Checking && p.marks[p.SectionAt[unit.Start].Start] != nil
+		isNumbered := unit.ID != "" || isStage
+		if isNumbered || (role != Files && infer.OrdersChange(unit.Title)) {
 			holdsWork[p.SectionAt[unit.Start]] = true
 		}
 	}

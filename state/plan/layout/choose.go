@@ -32,7 +32,12 @@ func (p *Page) choose(all []*reading) (*reading, *UnclearError) {
 // isTossUp reports whether boxes and a series have the same signs for them, and hold about as much.
 func isTossUp(best, next *reading) bool {
 	differInKind := (best.form == boxForm) != (next.form == boxForm)
-	return differInKind && best.weight == next.weight && 4*best.score() < 5*next.score()
+	// Where one lies partly in the other, they are the same work, and either will do.
+	overlap := best.unitAt(next.units[0].Start) >= 0 || next.unitAt(best.units[0].Start) >= 0
+	if !differInKind || overlap {
+		return false
+	}
+	return best.weight == next.weight && 4*best.score() < 5*next.score()
 }
 
 // settleNesting keeps one of each two readings where one lies inside the other's units. The one kept has the better score.

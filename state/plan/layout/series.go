@@ -221,7 +221,7 @@ func (p *Page) withoutChapters(starts []int) (kept []int) {
 		case role == Background:
 			chapters++
 		}
-		isContext := exact && role >= Order && role <= Background
+		isContext := role == Order || (exact && (role == Files || role == Background))
 		if !isContext && !role.HoldsNoUnits() {
 			kept = append(kept, start)
 		}
