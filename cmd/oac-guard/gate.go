@@ -27,6 +27,7 @@ func gateCommands() []*cli.Command {
 			yesFlag(),
 			switchFlag("markdown", "print Markdown"),
 			switchFlag("strict", "exit 3 on a doubt too"),
+			switchFlag("ci", "from a checkout of the base: refuse a change to .oac-guard, and on GitHub annotate"),
 			// The hook passes these two.
 			&cli.StringFlag{Name: "session", Hidden: true},
 			&cli.StringFlag{Name: "at", Hidden: true},
@@ -47,6 +48,11 @@ func runGate(c *cli.Context) error {
 	job, err := oneshot.NewGate(checkout, c.Args().First())
 	if err != nil {
 		return err
+	}
+	if c.Bool("ci") {
+		if err := job.ForCI(); err != nil {
+			return err
+		}
 	}
 	if err := consent(c, job.Settings); err != nil {
 		return err
@@ -92,8 +98,20 @@ func printGate(c *cli.Context, result report.Gate) error {
 		return printJSON(result)
 	case c.Bool("markdown"):
 		result.Markdown(os.Stdout)
+	case c.Bool("ci") && os.Getenv("GITHUB_STEP_SUMMARY") != "":
+		result.WriteForGitHub(os.Stdout)
+		return appendSummary(os.Getenv("GITHUB_STEP_SUMMARY"), result)
 	default:
 		result.Write(os.Stdout, report.StyleOf(os.Stdout))
 	}
 	return nil
+}
+
+func appendSummary(path string, result report.Gate) error {
+	summary, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	result.Markdown(summary)
+	return summary.Close()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"oac-guard/guards/evidence"
 	"oac-guard/loop/approval"
@@ -25,6 +26,7 @@ type Gate struct {
 
 	repo    *git.Repo
 	subject subject
+	inCI    bool
 }
 
 // NewGate works out what is to be judged. revisions is a range, or empty for the uncommitted work, or else the branch.
@@ -47,6 +49,35 @@ func newGate(repo *git.Repo, change subject) (*Gate, error) {
 	return &Gate{Settings: settings, repo: repo, subject: change}, nil
 }
 
+// ForCI is for a change that may be anyone's. The settings must not be its own, and it may not alter them.
+func (g *Gate) ForCI() error {
+	head, _, err := g.repo.Head()
+	if err != nil {
+		return err
+	}
+	work := g.subject.work
+	holdsPartOfChange := work.Changed() && g.repo.Fork(head, work.Commit) != work.Base
+	if holdsPartOfChange || g.repo.Differs(ownSettings) {
+		return hint.Errorf("this checkout holds the change, which would then choose its own settings").
+			Then("run this in a checkout of the base, as docs/gate.md shows")
+	}
+	g.inCI = true
+	return nil
+}
+
+const ownSettings = ".oac-guard"
+
+// refuseSettings turns the doubt about a change to oac-guard's settings into a red finding.
+func (g *Gate) refuseSettings(findings []state.Finding) []state.Finding {
+	isOwn := func(path string) bool { return strings.HasPrefix(strings.ToLower(path)+"/", ownSettings+"/") }
+	findings = slices.DeleteFunc(findings, func(f state.Finding) bool { return f.Rule == evidence.RuleSettings && isOwn(f.File) })
+	if at := slices.IndexFunc(g.subject.paths, isOwn); at >= 0 {
+		const message = "this changes the settings that later changes are judged by; a maintainer has to accept that by hand"
+		findings = append(findings, state.Redf(evidence.RuleSettings, message).In(g.subject.paths[at]))
+	}
+	return findings
+}
+
 // Subject says in words what is judged.
 func (g *Gate) Subject() string { return g.subject.words }
 
@@ -63,6 +94,9 @@ func (g *Gate) Run(ctx context.Context) (report.Gate, error) {
 	if len(g.subject.paths) > 0 && len(g.Settings.OwnChecks()) == 0 {
 		const blind = "no check was found, so nothing ran; name some with `checks = [...]` in .oac-guard/config.toml"
 		found.Findings = append(found.Findings, state.Notef(evidence.RuleNoTests, blind))
+	}
+	if g.inCI {
+		found.Findings = g.refuseSettings(found.Findings)
 	}
 	return report.NewGate(g.Subject(), g.subject.work, found), err
 }
