@@ -52,9 +52,6 @@ func Detect(dir string) Commands { return DetectIn(dir, "") }
 // DetectIn is Detect for one package of the repository, or for all of it if that is "".
 func DetectIn(dir, pkg string) Commands { return detect(topAt(dir), pkg) }
 
-// HasTests reports whether one of the Steps is meant to run tests.
-func (c Commands) HasTests() bool { return len(ofStage(c.Steps, lang.Test)) > 0 }
-
 // Again detects anew, for the same package, in another checkout of the repository.
 func (c Commands) Again(dir string) Commands {
 	again := DetectIn(dir, c.Package)

@@ -43,8 +43,9 @@ func (s sheet) checks(d *approval.Draft) {
 		s.row("", "(none of the project's own was found; its build, lint and tests are adopted when they first pass)")
 	}
 	s.row("", detected.Notes...)
-	if len(detected.Hints) > 0 && !detected.HasTests() {
-		s.row("", "(no tests were found, so an agent that only reads will propose some from "+few(detected.Hints)+", for you to approve)")
+	if len(detected.Hints) > 0 {
+		const offer = "(if no check runs tests, an agent that only reads will propose some from %s and the like, for up to $1)"
+		s.row("", fmt.Sprintf(offer, detected.Hints[0]))
 	}
 }
 

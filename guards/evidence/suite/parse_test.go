@@ -2,6 +2,7 @@ package suite
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,6 +47,20 @@ func TestRolesAndTestsOfEachLanguage(t *testing.T) {
 		for _, lineEnd := range []string{"\n", "\r\n"} {
 			if got := describe(file, strings.ReplaceAll(string(source.Data), "\n", lineEnd)); got != want {
 				t.Errorf("%s with %q: got %s, want %s", file, lineEnd, got, want)
+			}
+		}
+	}
+}
+
+// A builder may leave any file half written.
+func TestEveryBrokenFileCanBeRead(t *testing.T) {
+	for _, source := range sources(t) {
+		file, _, _ := strings.Cut(source.Name, ": ")
+		for i := range source.Data {
+			for _, broken := range [][]byte{source.Data[:i], source.Data[i:], slices.Delete(slices.Clone(source.Data), i, i+1)} {
+				if parsed := Parse(file, broken); !parsed.Extends(parsed) {
+					t.Fatalf("%s does not extend itself:\n%s", file, broken)
+				}
 			}
 		}
 	}
