@@ -130,7 +130,8 @@ func TestAPlanBecomesAPullRequestOnGitHub(t *testing.T) {
 	m.wantIn(m.must("oac-guard", "pr"), "Updated")
 
 	g.set("actions/jobs/7/logs", "FAIL: TestA\n##[error]exit code 1\nclearing up\n")
-	const failure = `{"check_runs": [{"id": 7, "name": "test", "status": "completed", "conclusion": "failure", "app": {"slug": "github-actions"}}]}`
+	const failure = `{"check_runs": [{"id": 7, "name": "test", "status": "completed", "conclusion": "failure",
+		"app": {"slug": "github-actions"}}]}`
 	g.set("commits/"+g.head()+"/check-runs", failure)
 	m.must("oac-guard", "tick")
 	m.wantIn(m.must("git", "show", g.head()+":answered.txt"), "FAIL: TestA")

@@ -72,7 +72,8 @@ func printSent(run *live.Run, sent pull.Sent) {
 		fmt.Println(report.Line(note))
 	}
 	if sent.URL == "" {
-		fmt.Printf("Neither gh nor tea is logged in there, so open the pull request yourself, with this text:\n\n# %s\n\n%s", sent.Title, sent.Body)
+		fmt.Println("Neither gh nor tea is logged in there, so open the pull request yourself, with this text:")
+		fmt.Printf("\n# %s\n\n%s", sent.Title, sent.Body)
 		return
 	}
 	verb, state := "Updated", ""

@@ -87,7 +87,8 @@ func FuzzParseIndex(f *testing.F) {
 
 func TestRelativeAddressesResolveAsInGit(t *testing.T) {
 	repo := newRepo(t, "sha1", "echo >a")
-	shell(t, repo.Root, `git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),lib"; git config -f .gitmodules submodule.lib.path lib`)
+	shell(t, repo.Root, `git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),lib"
+		git config -f .gitmodules submodule.lib.path lib`)
 	for _, base := range []string{"https://example.com/team/app.git/", "git@example.com:team/app.git", "git@example.com:app", "/srv/a/app"} {
 		for _, relative := range []string{"../lib.git", "./lib", "./../other/lib"} {
 			want := shell(t, repo.Root, "git config remote.origin.url "+base+"; git config -f .gitmodules submodule.lib.url "+relative+

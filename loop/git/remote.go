@@ -79,7 +79,8 @@ func (r *Repo) Push(remote, branch, from, commit string) error {
 	}
 	ref := BranchRef(branch)
 	_, err := r.do(call{mayPrompt: true, args: []string{
-		"push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--force-with-lease=" + ref + ":" + from, "--", remote, commit + ":" + ref,
+		"push", "--quiet", "--no-follow-tags", "--recurse-submodules=no",
+		"--force-with-lease=" + ref + ":" + from, "--", remote, commit + ":" + ref,
 	}})
 	return err
 }

@@ -102,7 +102,8 @@ var stories = rapid.Custom(func(t *rapid.T) story {
 
 func (s story) script() string {
 	var script strings.Builder
-	script.WriteString(`git init -q -b main --template=; echo '*.cfg' >.gitignore; write a first; write b first; write d/x first; save first
+	script.WriteString(`git init -q -b main --template=; echo '*.cfg' >.gitignore
+		write a first; write b first; write d/x first; save first
 		write risky risky; save risky; git switch -qc oac/plan
 	`)
 	for i, e := range s.Units {

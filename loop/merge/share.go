@@ -51,7 +51,8 @@ func Share(r Request, s Sharing) (Result, error) {
 		return Result{}, err
 	}
 	if s.Base != "" && !r.Repo.Contains(s.Base, into.start) {
-		result.Notes = append(result.Notes, fmt.Sprintf("Commits of yours on %s that the remote lacks go along, as the work stands on them.", into.branch))
+		note := fmt.Sprintf("Commits of yours on %s that the remote lacks go along, as the work stands on them.", into.branch)
+		result.Notes = append(result.Notes, note)
 	}
 	advice, err := r.submoduleAdvice(into, result.Commit, "")
 	result.Notes = append(result.Notes, advice...)

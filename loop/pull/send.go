@@ -206,7 +206,8 @@ func publish(ctx context.Context, run *live.Run, sent Sent, existing *forge.Pull
 	d := sent.Destination
 	if existing == nil {
 		head := forge.Head{Owner: d.headOwner, Branch: run.State().Branch}
-		return d.Forge.Open(ctx, forge.Proposal{Head: head, Base: d.Branch, Title: sent.Title, Body: withOwnPart("", sent.Body), Draft: sent.Draft})
+		body := withOwnPart("", sent.Body)
+		return d.Forge.Open(ctx, forge.Proposal{Head: head, Base: d.Branch, Title: sent.Title, Body: body, Draft: sent.Draft})
 	}
 	if body := withOwnPart(existing.Body, sent.Body); body != existing.Body {
 		if err := d.Forge.SetBody(ctx, *existing, body); err != nil {
