@@ -111,13 +111,14 @@ func (r ruleset) allowReadsAround(path string, hidden []string) error {
 }
 
 func (r ruleset) allowReadsIn(path string, except []string) error {
-	folder, err := os.Open(path)
+	// os.Open would spend five more system calls on trying to poll it.
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil // It may be one that can only be passed through.
 	}
+	folder := os.NewFile(uintptr(fd), path)
 	defer folder.Close() //nolint:errcheck // Nothing is written to it.
 	entries, _ := folder.ReadDir(-1)
-	fd := int(folder.Fd())
 	for _, entry := range entries {
 		// A link is judged by where it leads.
 		if entry.Type() == fs.ModeSymlink || slices.Contains(except, filepath.Join(path, entry.Name())) {

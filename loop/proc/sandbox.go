@@ -11,7 +11,7 @@ type Sandbox struct {
 	// Write holds folders or files, which may be read too. A missing one is created as a folder.
 	Write []string
 	// Shared are the system's temp folders. They may be written, but for an entry that leads to one of Keep or Hidden.
-	// Where the machine cannot make that exception, the whole folder stays closed.
+	// Where the machine cannot make that exception, the whole folder stays closed. Keep names a link and its target both.
 	Shared, Keep []string
 	// Hidden may not be read, but for Read inside it. Both have their links resolved.
 	Hidden, Read []string
@@ -32,9 +32,6 @@ func (s *Sandbox) rules(temp string, canFence bool) (r rules) {
 	// A path inside another is left out, since an earlier child could have swapped it for a link to anywhere.
 	own := outermost(append(slices.Clone(s.Write), temp))
 	keep := slices.Concat(s.Keep, s.Hidden)
-	for _, path := range s.Keep {
-		keep = append(keep, Resolved(path))
-	}
 	for _, path := range own {
 		// A rule needs its folder to exist, and the child could not create it.
 		if _, err := os.Stat(path); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"oac-guard/loop/proc"
 	"oac-guard/state/config"
+	"oac-guard/state/home"
 )
 
 // owner is what the owner has on this machine, and what of it the settings hand over.
@@ -20,6 +21,8 @@ type owner struct {
 	// write, read and variables are the grants of the settings, with paths made absolute.
 	write, read, variables []string
 	secrets                []secretFile
+	// precious must stay closed even in a temp folder.
+	precious []string
 	// registrySettings is the text of all files that say where packages come from.
 	registrySettings string
 }
@@ -48,6 +51,11 @@ func newOwner(settings config.Sandbox, place Place) *owner {
 	o.home = filepath.Join("/", proc.Getenv(place.Env, "HOME"))
 	o.write = o.absolute(settings.Write)
 	o.read = o.absolute(settings.Read)
+	for _, path := range []string{o.home, o.checkout, place.Checkout.GitDir, home.State(), home.Data(), home.Config(), home.Cache()} {
+		if path != "" {
+			o.precious = append(o.precious, path, proc.Resolved(path))
+		}
+	}
 	o.findMoved()
 	o.findSecrets(place.Survey)
 	return o
@@ -116,12 +124,12 @@ func (o *owner) locate(usual string) node {
 }
 
 // storedSettings are those of `go env -w` and `npm config set`, as the variables that would override them.
-func storedSettings(env []string, home string) (settings []string) {
+func storedSettings(env []string, homeDir string) (settings []string) {
 	goFile := proc.Getenv(env, "GOENV")
 	if goFile == "" {
-		goFile = filepath.Join(configFolder(env, home), "go", "env")
+		goFile = filepath.Join(configFolder(env, homeDir), "go", "env")
 	}
-	for _, file := range []struct{ path, prefix string }{{goFile, ""}, {filepath.Join(home, ".npmrc"), "npm_config_"}} {
+	for _, file := range []struct{ path, prefix string }{{goFile, ""}, {filepath.Join(homeDir, ".npmrc"), "npm_config_"}} {
 		text, _ := os.ReadFile(file.path) // Most people have none.
 		for line := range strings.Lines(string(text)) {
 			if name, value, found := strings.Cut(line, "="); found {
@@ -134,12 +142,12 @@ func storedSettings(env []string, home string) (settings []string) {
 }
 
 // configFolder is os.UserConfigDir for an environment.
-func configFolder(env []string, home string) string {
+func configFolder(env []string, homeDir string) string {
 	if onMac {
-		return filepath.Join(home, "Library", "Application Support")
+		return filepath.Join(homeDir, "Library", "Application Support")
 	}
 	if moved := proc.Getenv(env, "XDG_CONFIG_HOME"); filepath.IsAbs(moved) {
 		return moved
 	}
-	return filepath.Join(home, ".config")
+	return filepath.Join(homeDir, ".config")
 }

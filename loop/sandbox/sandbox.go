@@ -105,11 +105,10 @@ func (b *Box) Confine(spec proc.Spec, child Child) (proc.Spec, error) {
 	spec.Sandbox = &proc.Sandbox{
 		Write:  slices.Concat(child.Write, owner.write),
 		Shared: tempFolders(b.place.Env),
-		Keep:   []string{b.place.Checkout.Root, b.place.Checkout.GitDir, owner.home, home.State(), home.Data(), home.Config(), home.Cache()},
+		Keep:   owner.precious,
 		Hidden: targetsOf(hidden),
 		Read:   slices.Concat(handed, owner.public()),
 	}
-	spec.Sandbox.Keep = slices.DeleteFunc(spec.Sandbox.Keep, func(path string) bool { return path == "" })
 	if owner.sharesHome() {
 		return spec, nil
 	}

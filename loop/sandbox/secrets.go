@@ -28,8 +28,11 @@ type secretFile struct {
 func (o *owner) findSecrets(survey Survey) {
 	records := host.Collect(func(h *host.Host) []string { return h.Login.Records })
 	for _, usual := range slices.Concat(secret.Stores(), secret.Histories, records) {
-		o.noteSecret(o.locate(usual))
-		o.noteSecret(o.top().child(usual))
+		n := o.locate(usual)
+		o.noteSecret(n)
+		if atHome := o.top().child(usual); atHome.owners != n.owners {
+			o.noteSecret(atHome)
+		}
 	}
 	for _, usual := range secret.RegistrySettings {
 		o.noteRegistrySetting(o.locate(usual))

@@ -45,18 +45,12 @@ func SurveyOf(root string) Survey {
 			}
 		}
 	}
-	slices.Sort(s.secretFiles)
 	return s
 }
 
-// entriesOf is os.ReadDir without its sorting.
+// entriesOf is empty for what is no folder, or cannot be listed.
 func entriesOf(path string) []fs.DirEntry {
-	folder, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer folder.Close() //nolint:errcheck // It is only read.
-	entries, _ := folder.ReadDir(-1)
+	entries, _ := os.ReadDir(path)
 	return entries
 }
 
