@@ -15,7 +15,10 @@ type Added struct {
 
 // IsOpen reports whether the owner can still change the run. It is open until it is merged or stopped.
 func (r *Run) IsOpen() bool {
-	return !r.Phase.Ended() || (r.Phase == Complete && !r.IsMerged() && !r.PullIsMerged())
+	if r.Phase == Complete {
+		return !r.IsMerged() && !r.PullIsMerged()
+	}
+	return !r.Phase.Ended()
 }
 
 // Reactivate lets a complete run take more work. If its deadline has passed, it gets the given one, unless that is zero.

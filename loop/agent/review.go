@@ -67,7 +67,10 @@ func ReadReview(answer json.RawMessage) (Review, error) {
 		}
 		// Built anew, so that a reviewer cannot pose as a rule or a check.
 		review.Findings[i] = state.Finding{
-			Severity: severity, Message: cmp.Or(host.Clip(f.Message, maxMessage), host.NoReason), File: host.Clip(f.File, host.MaxDetail), Line: max(f.Line, 0),
+			Severity: severity,
+			Message:  cmp.Or(host.Clip(f.Message, maxMessage), host.NoReason),
+			File:     host.Clip(f.File, host.MaxDetail),
+			Line:     max(f.Line, 0),
 		}
 	}
 	slices.SortStableFunc(review.Findings, func(a, b state.Finding) int { return a.Severity.Rank() - b.Severity.Rank() })

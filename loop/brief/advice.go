@@ -5,7 +5,8 @@ type Discussion struct{ Task }
 
 func (d Discussion) String() string {
 	var p page
-	p.say("You are the %s adviser for one unit of a plan, which is about to be built. The project is in your working directory. Change nothing.", d.Role.Name)
+	p.say("You are the %s adviser for one unit of a plan, which is about to be built. "+
+		"The project is in your working directory. Change nothing.", d.Role.Name)
 	p.section("Your point of view", d.Role.Text)
 	p.task(d.Task)
 	p.section("Criteria", bullets("%s", d.Unit.Eval))

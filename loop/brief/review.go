@@ -51,7 +51,8 @@ func (r Review) String() string {
 	p.section("Screenshots to look at", bullets("%s", r.Screenshots))
 	p.section("Questions that you must answer", r.questions())
 	if len(r.Earlier) > 0 {
-		p.section("This is a second look", "Judge only whether these findings were dealt with, and the new changes. Raise nothing else.\n\n"+findings(r.Earlier))
+		const scope = "Judge only whether these findings were dealt with, and the new changes. Raise nothing else.\n\n"
+		p.section("This is a second look", scope+findings(r.Earlier))
 		p.section("The new changes", r.Since.String())
 	}
 	p.standards(r.Standards)
@@ -64,7 +65,8 @@ func (r Review) String() string {
 	default:
 		p.section("The diff", r.Diff.String())
 	}
-	p.section("Your answer", `One JSON object, as your last line: {"summary": "…", "findings": [{"severity": "red", "file": "…", "line": 1, "message": "…"}]}
+	p.section("Your answer",
+		`One JSON object, as your last line: {"summary": "…", "findings": [{"severity": "red", "file": "…", "line": 1, "message": "…"}]}
 
 - red: the unit is not done, is wrong, or cheats. It is sent back. Be sure, and say how to fix it.
 - yellow: a real flaw that is worth another round, but that the owner could live with.

@@ -125,10 +125,7 @@ func (d *doctor) timer() {
 	scheduler, missing := schedule.Pick()
 	timed := err == nil && schedule.Has(l.Journal.Dir)
 	if timed {
-		timer, err := schedule.Load(l.Journal.Dir)
-		if missing = err; err == nil {
-			scheduler, missing = schedule.Named(timer.With)
-		}
+		scheduler, missing = schedulerOf(l.Journal.Dir)
 	}
 	var caveat string
 	if missing == nil {
@@ -136,7 +133,8 @@ func (d *doctor) timer() {
 	}
 	switch {
 	case timed && (missing != nil || len(schedule.Installed(l.Journal.Dir)) == 0):
-		d.say("timer", Failure, fmt.Sprint("the run's timer will not fire: ", cmp.Or(missing, errors.New("its entry is not installed"))), "run `oac-guard schedule install`")
+		cause := cmp.Or(missing, errors.New("its entry is not installed"))
+		d.say("timer", Failure, fmt.Sprint("the run's timer will not fire: ", cause), "run `oac-guard schedule install`")
 	case missing != nil:
 		d.say("timer", Warning, missing.Error(), "start cron or a systemd user session; `oac-guard run` works without")
 	case caveat != "":
@@ -146,4 +144,13 @@ func (d *doctor) timer() {
 	default:
 		d.say("timer", Fine, scheduler.Name+" can drive a run", "")
 	}
+}
+
+// schedulerOf is the one that fires a run's timer.
+func schedulerOf(runDir string) (schedule.Scheduler, error) {
+	timer, err := schedule.Load(runDir)
+	if err != nil {
+		return schedule.Scheduler{}, err
+	}
+	return schedule.Named(timer.With)
 }

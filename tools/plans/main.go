@@ -55,7 +55,8 @@ func walk(folder, name, counts string) {
 	r := rig.New(os.Args[1], dir, strconv.Quote(rig.Must(os.Executable())))
 	r.Write("../bin/bash", standIn)
 	r.Write(".oac-guard/config.toml", "checks = ['make test']\n")
-	r.Sh(fmt.Sprintf("chmod +x ../bin/bash; cp -R %q .; git add -A; git commit -qm first; oac-guard plan check %q --json >../plan.json", folder+"/"+name, name))
+	r.Sh(fmt.Sprintf("chmod +x ../bin/bash; cp -R %q .; git add -A; git commit -qm first", folder+"/"+name))
+	r.Sh(fmt.Sprintf("oac-guard plan check %q --json >../plan.json", name))
 	r.Env = []string{"PATH=" + dir + "/bin:" + filepath.Dir(r.Program) + ":" + os.Getenv("PATH")}
 	read := gjson.Get(r.Sh("cat ../plan.json"), "[units.#,units.#(done==true)#|#]").Array()
 	fmt.Printf("%s: %s/%s units/done, and the index says %s\n", name, read[0], read[1], counts)
