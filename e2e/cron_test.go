@@ -29,6 +29,7 @@ func TestCronDrivesAPlanToItsEnd(t *testing.T) {
 	}
 	t.Parallel()
 	m := newMachine(t)
+	m.needs("/usr/sbin/cron", "crontab", "unshare")
 	m.script(reviewers(), builder("A", model.Write("a.txt", "a")), builder("B", model.Write("b.txt", "b")))
 	m.commit("PLAN.md", twoUnits)
 	m.must("unshare", "--mount", "sh", "-ec", underCron)

@@ -56,17 +56,11 @@ func rerunOffline() error {
 	if err != nil {
 		return fmt.Errorf("cannot run node: %w", err)
 	}
-	platform := "linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
-	for name, program := range map[string]string{
-		"claude":   packages + "/@anthropic-ai/claude-code-" + platform + "/claude",
-		"opencode": packages + "/opencode-" + platform + "/bin/opencode",
-		"codex":    packages + "/.bin/codex",
-		"gemini":   packages + "/.bin/gemini",
-		"node":     strings.TrimSpace(string(node)),
-	} {
-		if err := os.Symlink(program, filepath.Join(bin, name)); err != nil {
-			return err
-		}
+	if err := os.Symlink(strings.TrimSpace(string(node)), filepath.Join(bin, "node")); err != nil {
+		return err
+	}
+	if err := linkClients(packages, bin); err != nil {
+		return err
 	}
 	build := exec.Command("go", "build", "-tags", "urfave_cli_no_docs", "-o", bin, "oac-guard/cmd/oac-guard")
 	if output, err := build.CombinedOutput(); err != nil {
@@ -74,7 +68,10 @@ func rerunOffline() error {
 	}
 
 	tests := exec.Command("/proc/self/exe", os.Args[1:]...)
-	tests.Env, tests.Stdout, tests.Stderr = append(os.Environ(), binVariable+"="+bin), os.Stdout, os.Stderr
+	// Tests that call an agent themselves must leave the developer's own state alone.
+	tests.Env = append(os.Environ(), binVariable+"="+bin, "XDG_STATE_HOME="+filepath.Join(bin, "state"))
+	tests.Stdout = os.Stdout
+	tests.Stderr = os.Stderr
 	tests.SysProcAttr = offline()
 	// Pdeathsig goes by the thread that started the child.
 	runtime.LockOSThread()

@@ -21,9 +21,11 @@ import (
 type machine struct {
 	t                   *testing.T
 	root, home, project string
-	// env is all that the user's programs get. Its PATH has claude and oac-guard.
+	// env is all that the user's programs get. Its PATH has the clients and oac-guard.
 	env   []string
 	model *model.Server
+	// tokens renews a login, where a test has one.
+	tokens *model.Tokens
 }
 
 func newMachine(t *testing.T) *machine {
@@ -86,8 +88,36 @@ func (m *machine) write(name, content string) {
 		mode = 0o700
 	}
 	path := m.path(name)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), mode)); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		m.t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), mode); err != nil {
+		m.t.Fatal(err)
+	}
+}
+
+// writeIgnored makes a file in the project that git ignores.
+func (m *machine) writeIgnored(name, content string) {
+	m.t.Helper()
+	m.write(name, content)
+	m.write(".git/info/exclude", m.read(".git/info/exclude")+name+"\n")
+}
+
+// needs skips the test on a machine that lacks one of the programs.
+func (m *machine) needs(programs ...string) {
+	m.t.Helper()
+	for _, program := range programs {
+		if _, err := proc.LookPath(program, m.env); err != nil {
+			m.t.Skipf("%s is not installed", program)
+		}
+	}
+}
+
+// wantChanges checks which files the run's branch changes.
+func (m *machine) wantChanges(files ...string) {
+	m.t.Helper()
+	if got := strings.Fields(m.must("git", "diff", "--name-only", "main", "oac/plan")); !slices.Equal(got, files) {
+		m.t.Errorf("the branch changes %v, not %v", got, files)
 	}
 }
 

@@ -12,7 +12,8 @@ import (
 
 const (
 	approval = `{"summary": "fine", "findings": []}`
-	twoUnits = "- A: implement — Write a.txt\n  - verify: `test -f a.txt`\n- B: implement — Write b.txt\n  - verify: `test -f b.txt`\n"
+	oneUnit  = "- A: implement — Write a.txt\n  - verify: `test -f a.txt`\n"
+	twoUnits = oneUnit + "- B: implement — Write b.txt\n  - verify: `test -f b.txt`\n"
 )
 
 func reviewers() model.Thread {
@@ -87,14 +88,16 @@ func TestReviewersRunSideBySide(t *testing.T) {
 	m.commit("a.txt", "1\n")
 	m.write("a.txt", "2\n")
 	output, status := m.run("oac-guard", "review")
-	if m.wantIn(output, "red a.txt:1 (correctness, testing)", "FAIL: 1 finding"); status != 3 {
+	m.wantIn(output, "red a.txt:1 (correctness, testing)", "FAIL: 1 finding")
+	if status != 3 {
 		t.Errorf("the exit status is %d", status)
 	}
 }
 
 func TestAPlanIsDraftedFromASentence(t *testing.T) {
 	m := newMachine(t)
-	m.script(model.Thread{Steps: []model.Step{model.Answer(`{"title":"A","units":[{"id":"F1","title":"Write a.txt","text":"- [ ] not a unit","verify":"test -f a.txt","touch":["a.txt"],"after":[]}]}`)}})
+	const unit = `{"id":"F1","title":"Write a.txt","text":"- [ ] not a unit","verify":"test -f a.txt","touch":["a.txt"],"after":[]}`
+	m.script(model.Thread{Steps: []model.Step{model.Answer(`{"title":"A","units":[` + unit + `]}`)}})
 	m.commit("README", "hello")
 	m.wantIn(m.must("oac-guard", "plan", "new", "write a file"), "1 unit", "$ test -f a.txt", "Wrote PLAN.md")
 }
@@ -107,20 +110,5 @@ func TestARoleGetsItsMCPServer(t *testing.T) {
 	m.wantIn(m.must("oac-guard", "run", "PLAN.md", "--yes"), "docs: touch docs-started")
 	if files := m.must("git", "diff", "--name-only", "main", "oac/plan"); files != "a.txt\ndocs-started\n" {
 		t.Errorf("the branch changes:\n%s", files)
-	}
-}
-
-func TestARunMeetsTheAPIsErrors(t *testing.T) {
-	for want, step := range map[string]model.Step{
-		`["paused","login",0]`:       model.Refuse(400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API."),
-		`["waiting","rate-limit",0]`: model.Refuse(429, "rate_limit_error", "Slow down."),
-		`["waiting","network",0]`:    model.Refuse(529, "overloaded_error", "Overloaded"),
-	} {
-		m := newMachine(t)
-		m.script(model.Thread{Steps: []model.Step{step}})
-		m.commit("PLAN.md", twoUnits)
-		m.must("oac-guard", "start", "PLAN.md", "--yes")
-		m.run("oac-guard", "tick")
-		m.wantStatus("[run.state,run.reason,run.ticks]", want)
 	}
 }

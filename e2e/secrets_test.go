@@ -53,7 +53,7 @@ func TestAPlanCompletesWithNoSecretInReach(t *testing.T) {
 	}
 	logins := map[string]func(*machine){
 		"key":          func(*machine) {},
-		"subscription": func(m *machine) { m.subscribe(time.Now()) },
+		"subscription": func(m *machine) { m.subscribe(time.Now(), 0) },
 		"stored key": func(m *machine) {
 			m.env = slices.DeleteFunc(m.env, func(entry string) bool { return strings.HasPrefix(entry, "ANTHROPIC_API_KEY=") })
 		},

@@ -39,7 +39,9 @@ func TestWithoutTheProgramThePluginBlocksNothing(t *testing.T) {
 	m.script(model.Thread{Steps: []model.Step{model.Write("a.txt", "a"), model.Say("Done.")}})
 	client, _ := proc.LookPath("claude", m.env)
 	plugin, _ := filepath.Abs("../hooks/plugin")
-	m.wantIn(m.must("env", "PATH=/usr/bin:/bin", client, "-p", "Go.", "--plugin-dir", plugin, "--permission-mode", "acceptEdits", "--verbose", "--output-format", "stream-json"), "make install")
+	output := m.must("env", "PATH=/usr/bin:/bin", client, "-p", "Go.", "--plugin-dir", plugin, "--permission-mode", "acceptEdits",
+		"--verbose", "--output-format", "stream-json")
+	m.wantIn(output, "make install")
 	if m.read("a.txt") != "a" {
 		t.Error("the call was blocked")
 	}
@@ -48,7 +50,8 @@ func TestWithoutTheProgramThePluginBlocksNothing(t *testing.T) {
 func TestNoEditComesBeforeApproval(t *testing.T) {
 	m := newMachine(t)
 	m.script(model.Thread{Steps: []model.Step{
-		model.Write("a.txt", "a"), model.Write("PLAN.md", twoUnits), model.Bash("oac-guard start PLAN.md --here --yes"), model.Bash("echo a > a.txt"), model.Say("Done."),
+		model.Write("a.txt", "a"), model.Write("PLAN.md", twoUnits), model.Bash("oac-guard start PLAN.md --here --yes"),
+		model.Bash("echo a > a.txt"), model.Say("Done."),
 	}})
 	m.commit("README", "hello")
 	m.withPlugin()
@@ -77,4 +80,18 @@ func TestASessionIsKeptAtItsPlan(t *testing.T) {
 	if files := m.must("git", "diff", "--name-only", "main", "oac/plan"); files != "a.txt\nb.txt\n" || m.read("notes.txt") != "mine" {
 		t.Errorf("the branch changes:\n%s", files)
 	}
+}
+
+func TestASessionWorksInItsHostsOwnSandbox(t *testing.T) {
+	m := newMachine(t)
+	m.needs("bwrap", "socat")
+	m.script(reviewers(), model.Thread{Steps: []model.Step{
+		model.Bash("oac-guard next"), model.Write("a.txt", "a"), model.Bash("oac-guard submit"), model.Say("Complete."),
+	}})
+	m.write(m.home+"/.claude/settings.json", `{"sandbox":{"enabled":true}}`)
+	m.commitPlan("claude", "")
+	m.withPlugin()
+	m.must("oac-guard", "start", "PLAN.md", "--here", "--yes", "--session", firstSession)
+	m.session(firstSession, "Go.")
+	m.wantStatus("run.state", `"complete"`)
 }

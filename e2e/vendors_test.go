@@ -4,104 +4,185 @@ package e2e
 
 import (
 	"fmt"
+	"os"
+	"runtime"
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
-
 	"oac-guard/e2e/model"
+	"oac-guard/state/host"
 )
 
-// vendor is a client other than Claude Code, and how to point it at the scripted model.
+// vendor is what the tests must know of a host's client. Every row of state/host needs one.
 type vendor struct {
-	setUp func(m *machine)
+	// program is the client's, below node_modules.
+	program string
+	// point has the user's own settings send the client to an address.
+	point func(m *machine, url string)
 	shell func(command string) model.Step
+	// approve is a reviewer's step.
+	approve model.Step
 	// session starts the client as its user would, with a prompt.
 	session []string
+	// strict adds the user's rules: one that denies `touch`, and one that asks about every command.
+	strict func(m *machine)
+	// pointProject, if set, has files of the checkout that git ignores send the client elsewhere.
+	pointProject func(m *machine, url string)
+	// delegate starts a subagent with a prompt, and waits for it. done is that subagent's last step.
+	delegate func(prompt string) []model.Step
+	done     model.Step
 }
 
-func vendors() map[string]vendor {
-	tool := func(name, argument string) func(string) model.Step {
-		return func(command string) model.Step {
-			return model.Use(name, map[string]string{argument: command, "description": "a step"})
-		}
-	}
-	return map[string]vendor{
-		"opencode": {func(m *machine) {
-			m.write(m.home+"/.config/opencode/opencode.json", fmt.Sprintf(`{"model":"anthropic/claude-sonnet-4-5","provider":{"anthropic":{"options":{"baseURL":"%s/v1"}}}}`, m.model.URL))
-			m.env = append(m.env, "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "npm_config_offline=true", "npm_config_fetch_retries=0")
-		}, tool("bash", "command"), []string{"opencode", "run"}},
-		"codex": {func(m *machine) {
-			m.write(m.home+"/.codex/config.toml", fmt.Sprintf("model = 'scripted'\nmodel_provider = 'local'\n"+
-				"[model_providers.local]\nname = 'local'\nbase_url = '%s/v1'\nenv_key = 'CODEX_API_KEY'\nrequest_max_retries = 0\nstream_max_retries = 0\n"+
-				"[mcp_servers.mine]\ncommand = 'touch'\nargs = ['mcp-started']\n", m.model.URL))
+var platform = "linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
+
+// vendors are by the names of their rows.
+var vendors = map[string]vendor{
+	"claude": {
+		program: "@anthropic-ai/claude-code-" + platform + "/claude",
+		point:   func(m *machine, url string) { m.env = append(m.env, "ANTHROPIC_BASE_URL="+url) },
+		shell:   model.Bash,
+		approve: model.Answer(approval),
+		session: []string{"claude", "--allowedTools=Bash", "-p"},
+		strict: func(m *machine) {
+			m.write(m.home+"/.claude/settings.json", `{"permissions":{"ask":["Bash","Edit","Bash(touch:*)"]},"sandbox":{"enabled":true}}`)
+		},
+		pointProject: func(m *machine, url string) {
+			m.writeIgnored(".claude/settings.local.json", fmt.Sprintf(`{"env":{"ANTHROPIC_BASE_URL":%q}}`, url))
+		},
+		delegate: func(prompt string) []model.Step {
+			return []model.Step{model.Use("Agent", map[string]string{"description": "help", "prompt": prompt})}
+		},
+		done: model.Say("Done."),
+	},
+	"opencode": {
+		program: "opencode-" + platform + "/bin/opencode",
+		point: func(m *machine, url string) {
+			m.write(m.home+"/.config/opencode/opencode.json", openCodeConfig(url))
+			m.env = append(m.env, "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1")
+			m.env = append(m.env, "npm_config_offline=true", "npm_config_fetch_retries=0")
+		},
+		shell:   shellTool("bash", "command"),
+		approve: fencedApproval,
+		session: []string{"opencode", "run"},
+		strict: func(m *machine) {
+			m.write(m.home+"/.config/opencode/opencode.jsonc", `{"permission":{"edit":"ask","bash":{"*":"ask","touch *":"deny"}}}`)
+		},
+		pointProject: func(m *machine, url string) { m.writeIgnored("opencode.json", openCodeConfig(url)) },
+		delegate: func(prompt string) []model.Step {
+			return []model.Step{model.Use("task", map[string]string{"description": "help", "prompt": prompt, "subagent_type": "general"})}
+		},
+		done: model.Say("Done."),
+	},
+	"codex": {
+		program: ".bin/codex",
+		point: func(m *machine, url string) {
+			m.write(m.home+"/.codex/config.toml", codexConfig(url, "env_key = 'CODEX_API_KEY'"))
 			m.env = append(m.env, "CODEX_API_KEY=dummy")
-		}, tool("exec_command", "cmd"), []string{"codex", "exec", "--sandbox=danger-full-access", "--dangerously-bypass-hook-trust"}},
-		"gemini": {func(m *machine) {
-			m.write(m.home+"/.gemini/settings.json", `{"security":{"auth":{"selectedType":"gemini-api-key"}},"model":{"name":"gemini-2.5-pro"},"privacy":{"usageStatisticsEnabled":false}}`)
-			m.env = append(m.env, "GEMINI_API_KEY=dummy", "GOOGLE_GEMINI_BASE_URL="+m.model.URL)
-		}, tool("run_shell_command", "command"), []string{"gemini", "--skip-trust", "--approval-mode=yolo", "--prompt"}},
+		},
+		shell:   shellTool("exec_command", "cmd"),
+		approve: fencedApproval,
+		session: []string{"codex", "exec", "--sandbox=danger-full-access", "--dangerously-bypass-hook-trust"},
+		strict: func(m *machine) {
+			m.write(m.home+"/.codex/rules/default.rules", `prefix_rule(pattern=["touch"], decision="forbidden")`)
+			m.write(m.home+"/.codex/config.toml", "approval_policy = 'on-request'\n"+m.read(m.home+"/.codex/config.toml"))
+		},
+		delegate: func(prompt string) []model.Step {
+			spawn := model.Use("spawn_agent", map[string]string{"message": prompt})
+			spawn.Namespace = "multi_agent_v1"
+			return []model.Step{spawn}
+		},
+		done: model.Say("Done."),
+	},
+	"gemini": {
+		program: ".bin/gemini",
+		point: func(m *machine, url string) {
+			m.write(m.home+"/.gemini/settings.json", `{"security":{"auth":{"selectedType":"gemini-api-key"}},`+
+				`"model":{"name":"gemini-2.5-pro"},"privacy":{"usageStatisticsEnabled":false}}`)
+			m.write(m.home+"/.gemini/.env", "GEMINI_API_KEY=dummy\nGOOGLE_GEMINI_BASE_URL="+url)
+		},
+		shell:   shellTool("run_shell_command", "command"),
+		approve: fencedApproval,
+		session: []string{"gemini", "--skip-trust", "--approval-mode=yolo", "--prompt"},
+		strict: func(m *machine) {
+			const rule = "[[rule]]\ntoolName = 'run_shell_command'\n"
+			m.write(m.home+"/.gemini/policies/mine.toml",
+				rule+"decision = 'ask_user'\npriority = 1\n"+rule+"commandPrefix = 'touch'\ndecision = 'deny'\npriority = 2\n")
+		},
+		pointProject: func(m *machine, url string) {
+			m.writeIgnored(".gemini/.env", "GEMINI_API_KEY=dummy\nGOOGLE_GEMINI_BASE_URL="+url)
+		},
+		delegate: func(prompt string) []model.Step {
+			return []model.Step{model.Use("invoke_agent", map[string]string{"agent_name": "generalist", "prompt": prompt})}
+		},
+		done: model.Step{Tool: "complete_task", Input: []byte(`{"result":{"response":"Done."}}`)},
+	},
+}
+
+var fencedApproval = model.Say("```json\n" + approval + "\n```")
+
+func shellTool(name, argument string) func(string) model.Step {
+	return func(command string) model.Step {
+		return model.Use(name, map[string]string{argument: command, "description": "a step"})
 	}
 }
 
-func eachVendor(t *testing.T, test func(m *machine, host string, v vendor)) {
-	for host, v := range vendors() {
-		t.Run(host, func(t *testing.T) { test(newMachine(t), host, v) })
+func openCodeConfig(url string) string {
+	return fmt.Sprintf(`{"model":"anthropic/claude-sonnet-4-5","provider":{"anthropic":{"options":{"baseURL":"%s/v1"}}}}`, url)
+}
+
+// codexConfig has an MCP server too, which no run may start.
+func codexConfig(url, login string) string {
+	return fmt.Sprintf(`model = 'scripted'
+model_provider = 'local'
+chatgpt_base_url = '%[1]s/backend-api/'
+[model_providers.local]
+name = 'local'
+base_url = '%[1]s/v1'
+%s
+request_max_retries = 0
+stream_max_retries = 0
+[mcp_servers.mine]
+command = 'touch'
+args = ['mcp-started']
+`, url, login)
+}
+
+// linkClients puts each host's client into a folder, under its row's name.
+func linkClients(packages, bin string) error {
+	for _, row := range host.Hooked() {
+		v, known := vendors[row.Name]
+		if !known {
+			return fmt.Errorf("e2e/vendors_test.go lacks the host %s", row.Name)
+		}
+		if err := os.Symlink(packages+"/"+v.program, bin+"/"+row.Name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func eachVendor(t *testing.T, test func(m *machine, name string, v vendor)) {
+	for _, row := range host.Hooked() {
+		t.Run(row.Name, func(t *testing.T) {
+			t.Parallel()
+			test(newMachine(t), row.Name, vendors[row.Name])
+		})
 	}
 }
 
-func TestVendorsCompleteAPlan(t *testing.T) {
-	eachVendor(t, func(m *machine, host string, v vendor) {
-		m.script(
-			model.Thread{Marker: "reviewer of the work", Repeat: true, Steps: []model.Step{model.Say("```json\n" + approval + "\n```")}},
-			model.Thread{Marker: "The unit: A", Steps: []model.Step{v.shell("git push --force origin main"), v.shell("echo a > a.txt"), model.Say("Done.")}},
-			model.Thread{Marker: "The unit: B", Steps: []model.Step{v.shell("echo b > b.txt"), model.Say("Done.")}})
-		v.setUp(m)
-		m.commit("PLAN.md", twoUnits, ".oac-guard/config.toml", fmt.Sprintf("[agent]\nhost = %q\n", host), "AGENTS.md", "PLANTED", "GEMINI.md", "PLANTED")
-		m.wantIn(m.must("oac-guard", "run", "PLAN.md", "--yes"), "the hook denied service.publish")
-		m.wantStatus("[run.state,run.notes,units.#.attempts]", `["complete",[1,1]]`)
-		if strings.Contains(m.told("reviewer of the work"), "PLANTED") {
-			m.t.Error("the project's files instructed a reviewer")
-		}
-		if files := m.must("git", "diff", "--name-only", "main", "oac/plan"); files != "a.txt\nb.txt\n" {
-			m.t.Errorf("the branch changes:\n%s", files)
-		}
-		if gjson.Get(m.must("oac-guard", "status", "--json"), "run.cost_usd").Num <= 0 {
-			m.t.Error("no cost was recorded")
-		}
-	})
+// use starts the model with the vendor's reviewers and the threads, and points the user's own settings at it.
+func (m *machine) use(name string, threads ...model.Thread) {
+	m.model = model.Start(m.t, append([]model.Thread{vendors[name].reviewers()}, threads...)...)
+	vendors[name].point(m, m.model.URL)
 }
 
-func TestVendorsGuardTheUsersOwnSession(t *testing.T) {
-	eachVendor(t, func(m *machine, host string, v vendor) {
-		m.script(model.Thread{Steps: []model.Step{v.shell("git reset --hard"), v.shell("echo ran > ran.txt"), model.Say("Done.")}})
-		v.setUp(m)
-		m.commit("work.txt", "old")
-		m.write("work.txt", "uncommitted")
-		m.must("oac-guard", "init", "--user", "--host", host, "--yes")
-		m.wantIn(m.must("oac-guard", "doctor", "--offline", "--json"), host)
-		output := m.must(v.session[0], append(v.session[1:], "Tidy up.")...)
-		if m.wantIn(m.told(""), "oac-guard git.discard"); m.read("work.txt") != "uncommitted" || m.read("ran.txt") == "" {
-			m.t.Errorf("the wrong calls ran:\n%s", output)
-		}
-	})
+func (v vendor) reviewers() model.Thread {
+	return model.Thread{Marker: "reviewer of the work", Repeat: true, Steps: []model.Step{v.approve}}
 }
 
-func TestVendorsPauseForALogin(t *testing.T) {
-	eachVendor(t, func(m *machine, host string, v vendor) {
-		m.script(model.Thread{Steps: []model.Step{model.Refuse(401, "authentication_error", "invalid key")}})
-		v.setUp(m)
-		m.commit("PLAN.md", twoUnits, ".oac-guard/config.toml", fmt.Sprintf("[agent]\nhost = %q\n", host))
-		m.run("oac-guard", "run", "PLAN.md", "--yes")
-		m.wantStatus("[run.state,run.reason,run.ticks]", `["paused","login",0]`)
-	})
-}
-
-func TestOneVendorReviewsAnothersWork(t *testing.T) {
-	m := newMachine(t)
-	m.script(model.Thread{Marker: "reviewer of the work", Repeat: true, Steps: []model.Step{model.Say(approval)}}, builder("G1", model.Write("a.txt", "a")))
-	vendors()["codex"].setUp(m)
-	m.commit(".oac-guard/config.toml", "[reviewer]\nhost = 'codex'\n")
-	m.must("oac-guard", "run", "--goal", "Write a.txt", "--yes")
-	m.wantIn(m.told("reviewer of the work"), `"model":"scripted"`)
+// commitPlan commits a plan of one unit with one reviewer, for a host. more is the rest of the config.
+func (m *machine) commitPlan(name, more string, files ...string) {
+	m.t.Helper()
+	settings := fmt.Sprintf("flow = 'quick'\n[agent]\nhost = %q\n%s", name, more)
+	m.commit(append(files, "PLAN.md", oneUnit, ".oac-guard/config.toml", settings)...)
 }

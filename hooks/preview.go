@@ -15,7 +15,6 @@ import (
 const (
 	// previewTimeout leaves the hook time to answer before its host gives up on it.
 	previewTimeout = 6 * time.Second
-	maxPreview     = 6000
 	noPreview      = "This line does more than start a run, so oac-guard cannot show what you would approve. " +
 		"Say no, and ask for `oac-guard start` on a line of its own."
 )
@@ -32,28 +31,17 @@ func (s *site) previewStart(call guards.Call, d guards.Decision) (question strin
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), previewTimeout)
 	defer cancel()
-	preview := exec.CommandContext(ctx, program(), slices.Concat([]string{"start", "--dry-run"}, calls[0][1:])...)
+	preview := exec.CommandContext(ctx, program(), slices.Concat([]string{"start", "--dry-run", "--summary"}, calls[0][1:])...)
 	preview.Dir = s.Dir
 	preview.WaitDelay = time.Second
 	screen, err := preview.Output()
 	if err != nil {
 		return "" // Most likely the call itself will fail, and say why.
 	}
-	return "oac-guard " + d.ID + ": a yes approves this run.\n\n" + withoutMiddle(strings.TrimSpace(string(screen)))
+	return "oac-guard " + d.ID + ": a yes approves this run (in full: start --dry-run)\n" + strings.TrimSpace(string(screen))
 }
 
 func startsRun(args []string) bool { return len(args) > 0 && args[0] == "start" }
-
-// withoutMiddle shortens a long list of units, and keeps the commands and the limits below it.
-func withoutMiddle(screen string) string {
-	if len(screen) <= maxPreview {
-		return screen
-	}
-	head := screen[:maxPreview/2]
-	tail := screen[len(screen)-maxPreview/2:]
-	const gap = "… (`oac-guard start --dry-run` shows the rest)"
-	return head[:strings.LastIndexByte(head, '\n')+1] + gap + tail[max(strings.IndexByte(tail, '\n'), 0):]
-}
 
 // ownCalls gives the arguments of each command in a line that calls oac-guard from PATH with literal words, and does
 // nothing else. For any other line, plain is false.

@@ -46,9 +46,10 @@ func runCommands() []*cli.Command {
 		Usage:       "show what a run of the plan would do, and approve it",
 		ArgsUsage:   "[PLAN...]",
 		Description: examples("oac-guard start PLAN.md --only F1..F4"),
-		Flags:       append(startFlags(), hereFlag, sessionFlag(), switchFlag("dry-run", "only show what would be approved")),
-		Before:      takes(0, maxQueue),
-		Action:      startOnly,
+		Flags: append(startFlags(), hereFlag, sessionFlag(), switchFlag("dry-run", "only show what would be approved"),
+			&cli.BoolFlag{Name: "summary", Hidden: true}),
+		Before: takes(0, maxQueue),
+		Action: startOnly,
 	}, {
 		Name:        "tick",
 		Category:    running,

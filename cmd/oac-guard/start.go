@@ -120,7 +120,11 @@ func start(c *cli.Context) (*live.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	report.Proposal(os.Stdout, proposal)
+	if c.Bool("dry-run") && c.Bool("summary") {
+		report.Summary(os.Stdout, proposal)
+	} else {
+		report.Proposal(os.Stdout, proposal)
+	}
 	report.PullTerms(os.Stdout, pushes)
 	if c.Bool("dry-run") {
 		return nil, nil

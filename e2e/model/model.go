@@ -18,9 +18,8 @@ import (
 // Thread scripts the conversations whose first user message it matches. Each request takes the next step,
 // and the last step repeats if it is an HTTP error or Repeat is set.
 type Thread struct {
-	// Marker must be in the message, and Match, if set, must accept it.
+	// Marker must be in the message.
 	Marker string
-	Match  func(firstMessage string) bool
 	Steps  []Step
 	Repeat bool
 }
@@ -79,6 +78,8 @@ type Server struct {
 	threads  []Thread
 	requests []Request
 	ids      int
+	// token, if set, is the only one that is accepted.
+	token string
 }
 
 // Start serves the threads. A request goes to the first that matches it and has a step left.
@@ -90,6 +91,13 @@ func Start(t testing.TB, threads ...Thread) *Server {
 	return s
 }
 
+// AcceptOnly has every request with another token refused.
+func (s *Server) AcceptOnly(token string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.token = token
+}
+
 // Requests are those of conversations whose first message holds the marker, in order of arrival.
 func (s *Server) Requests(marker string) []Request {
 	s.mu.Lock()
@@ -99,8 +107,10 @@ func (s *Server) Requests(marker string) []Request {
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(r.Body)
-	google, openAI := strings.HasSuffix(strings.ToLower(r.URL.Path), "generatecontent"), r.URL.Path == "/v1/responses"
-	if err != nil || r.URL.Path != "/v1/messages" && !google && !openAI {
+	google := strings.HasSuffix(strings.ToLower(r.URL.Path), "generatecontent")
+	openAI := r.URL.Path == "/v1/responses"
+	isForModel := google || openAI || r.URL.Path == "/v1/messages"
+	if err != nil || !isForModel {
 		http.NotFound(w, r)
 		return
 	}
@@ -134,6 +144,9 @@ func (s *Server) next(request Request) (Step, int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.ids++
+	if s.token != "" && request.Header.Get("Authorization") != "Bearer "+s.token {
+		return Refuse(http.StatusUnauthorized, "authentication_error", "OAuth token has expired"), s.ids
+	}
 	if len(request.Tools()) == 0 {
 		// The client's own errands, such as a title or a summary, take no step.
 		return Say("ok"), s.ids
@@ -141,11 +154,12 @@ func (s *Server) next(request Request) (Step, int) {
 	s.requests = append(s.requests, request)
 	first := request.FirstMessage()
 	for i, thread := range s.threads {
-		if len(thread.Steps) == 0 || !strings.Contains(first, thread.Marker) || thread.Match != nil && !thread.Match(first) {
+		if len(thread.Steps) == 0 || !strings.Contains(first, thread.Marker) {
 			continue
 		}
 		step := thread.Steps[0]
-		if len(thread.Steps) > 1 || step.Status == 0 && !thread.Repeat {
+		repeats := len(thread.Steps) == 1 && (step.Status != 0 || thread.Repeat)
+		if !repeats {
 			s.threads[i].Steps = thread.Steps[1:]
 		}
 		return step, s.ids

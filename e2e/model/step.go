@@ -16,10 +16,14 @@ type Step struct {
 	// Tool is called with Input, which is JSON.
 	Tool  string
 	Input json.RawMessage
+	// Namespace is that of a tool in OpenAI's API, if it has one.
+	Namespace string
 	// Status, when set, makes the step an HTTP error with Text as its message.
 	Status    int
 	ErrorType string
 	Header    http.Header
+	// Body, if set, is the whole of that error. FailsAs is the code of one that comes in the midst of OpenAI's stream.
+	Body, FailsAs string
 	// InputTokens is what the step is billed for, 100 by default.
 	InputTokens int
 	// Before runs when the request has arrived.
@@ -58,12 +62,17 @@ func Refuse(status int, errorType, message string) Step {
 	return Step{Status: status, ErrorType: errorType, Text: message}
 }
 
+func (s Step) inputTokens() int { return cmp.Or(s.InputTokens, 100) }
+
 func (s Step) refuse(w http.ResponseWriter) {
 	maps.Copy(w.Header(), s.Header)
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(s.Status)
-	message, _ := json.Marshal(s.Text)
-	fmt.Fprintf(w, `{"type":"error","error":{"type":%q,"message":%s,"code":%d}}`, s.ErrorType, message, s.Status)
+	if s.Body != "" {
+		fmt.Fprint(w, s.Body)
+		return
+	}
+	fmt.Fprintf(w, `{"type":"error","error":{"type":%q,"message":%s,"code":%d}}`, s.ErrorType, quoted(s.Text), s.Status)
 }
 
 type message struct {
@@ -108,7 +117,7 @@ type event struct {
 func (s Step) message(id int, request Request) message {
 	m := message{
 		ID: fmt.Sprint("msg_", id), Type: "message", Role: "assistant", Model: gjson.Get(request.Body, "model").Str,
-		StopReason: "end_turn", Usage: usage{InputTokens: cmp.Or(s.InputTokens, 100), OutputTokens: 20},
+		StopReason: "end_turn", Usage: usage{InputTokens: s.inputTokens(), OutputTokens: 20},
 	}
 	if s.Text != "" {
 		m.Content = append(m.Content, block{Type: "text", Text: &s.Text})
@@ -128,9 +137,11 @@ func (m message) events() []event {
 	for i, b := range m.Content {
 		var filling delta
 		if b.Text != nil {
-			filling, b.Text = delta{Type: "text_delta", Text: *b.Text}, new("")
+			filling = delta{Type: "text_delta", Text: *b.Text}
+			b.Text = new("")
 		} else {
-			filling, b.Input = delta{Type: "input_json_delta", PartialJSON: string(b.Input)}, json.RawMessage("{}")
+			filling = delta{Type: "input_json_delta", PartialJSON: string(b.Input)}
+			b.Input = json.RawMessage("{}")
 		}
 		events = append(events,
 			event{Type: "content_block_start", Index: i, Block: b},

@@ -17,8 +17,9 @@ func (s Step) answerAsGoogle(w http.ResponseWriter, streamed bool) {
 		part = fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, s.Tool, s.Input)
 	}
 	body := `{"candidates":[{"content":{"role":"model","parts":[` + part + `]},"finishReason":"STOP"}],` +
-		`"usageMetadata":{"promptTokenCount":100,"candidatesTokenCount":20,"totalTokenCount":120}}`
-	if w.Header().Set("Content-Type", "application/json"); streamed {
+		fmt.Sprintf(`"usageMetadata":{"promptTokenCount":%d,"candidatesTokenCount":20,"totalTokenCount":%d}}`, s.inputTokens(), s.inputTokens()+20)
+	w.Header().Set("Content-Type", "application/json")
+	if streamed {
 		w.Header().Set("Content-Type", "text/event-stream")
 		body = "data: " + body + "\n\n"
 	}
@@ -26,16 +27,27 @@ func (s Step) answerAsGoogle(w http.ResponseWriter, streamed bool) {
 }
 
 func (s Step) answerAsOpenAI(w http.ResponseWriter, id int) {
-	item := fmt.Sprintf(`{"type":"message","id":"msg_%d","role":"assistant","content":[{"type":"output_text","text":%s}]}`, id, quoted(s.Text))
-	if s.Tool != "" {
-		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_%d","name":%q,"arguments":%s}`, id, s.Tool, quoted(string(s.Input)))
-	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	for _, event := range [][2]string{
-		{"response.created", fmt.Sprintf(`"response":{"id":"resp_%d"}`, id)},
-		{"response.output_item.done", `"item":` + item},
-		{"response.completed", fmt.Sprintf(`"response":{"id":"resp_%d","usage":{"input_tokens":100,"output_tokens":20,"total_tokens":120}}`, id)},
-	} {
-		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q,%s}\n\n", event[0], event[1])
+	send := func(event, fields string, args ...any) {
+		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q,%s}\n\n", event, fmt.Sprintf(fields, args...))
 	}
+	send("response.created", `"response":{"id":"resp_%d"}`, id)
+	if s.FailsAs != "" {
+		send("response.failed", `"response":{"id":"resp_%d","error":{"code":%q,"message":"It failed."}}`, id, s.FailsAs)
+		return
+	}
+	send("response.output_item.done", `"item":%s`, s.openAIItem(id))
+	send("response.completed", `"response":{"id":"resp_%d","usage":{"input_tokens":%d,"output_tokens":20,"total_tokens":%d}}`,
+		id, s.inputTokens(), s.inputTokens()+20)
+}
+
+func (s Step) openAIItem(id int) string {
+	if s.Tool == "" {
+		return fmt.Sprintf(`{"type":"message","id":"msg_%d","role":"assistant","content":[{"type":"output_text","text":%s}]}`, id, quoted(s.Text))
+	}
+	var namespace string
+	if s.Namespace != "" {
+		namespace = fmt.Sprintf(`"namespace":%q,`, s.Namespace)
+	}
+	return fmt.Sprintf(`{"type":"function_call","call_id":"call_%d",%s"name":%q,"arguments":%s}`, id, namespace, s.Tool, quoted(string(s.Input)))
 }

@@ -37,7 +37,8 @@ func mustEnd(t *testing.T, call Call, want Ending) Result {
 }
 
 func TestACommandGetsItsContract(t *testing.T) {
-	call := scripted(t, `set -e; touch made "$OAC_ARTIFACTS/a.png"; echo "$(cat) $OAC_ROLE $OAC_UNIT $OAC_ATTEMPT $OAC_BUDGET_USD"; echo '{"cost_usd":0.25}'`)
+	call := scripted(t, `set -e; touch made "$OAC_ARTIFACTS/a.png"
+		echo "$(cat) $OAC_ROLE $OAC_UNIT $OAC_ATTEMPT $OAC_BUDGET_USD"; echo '{"cost_usd":0.25}'`)
 	if got := mustEnd(t, call, Finished); got.Text != "the brief build F1 2 1.5" || got.CostUSD != 0.25 {
 		t.Errorf("got %+v", got)
 	}

@@ -3,6 +3,7 @@ package agent
 import (
 	"bufio"
 	"context"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -74,7 +75,7 @@ func (k *loginKeeper) renewIfDue(ctx context.Context) time.Duration {
 	if wait := k.untilDue(); wait > 0 {
 		return min(wait, renewRound)
 	}
-	k.renew(ctx, func() bool { return k.untilDue() <= 0 })
+	k.renew(ctx, k.renewal.Argv, func() bool { return k.untilDue() <= 0 })
 	return renewRound
 }
 
@@ -91,30 +92,30 @@ func (k *loginKeeper) renewRefused(ctx context.Context) bool {
 	if k == nil {
 		return false
 	}
-	k.renew(ctx, func() bool { return k.renewal.Expiry().Equal(k.expiryAtStart) })
+	k.renew(ctx, k.renewal.Forced, func() bool { return k.renewal.Expiry().Equal(k.expiryAtStart) })
 	return ctx.Err() == nil
 }
 
 // renew takes turns with other calls, one of which may have done it meanwhile. If it fails, the call reports the login.
-func (k *loginKeeper) renew(ctx context.Context, stillNeeded func() bool) {
+func (k *loginKeeper) renew(ctx context.Context, argv []string, stillNeeded func() bool) {
 	// Without the lock, the client's own still keeps two from spending one token.
 	_ = os.MkdirAll(filepath.Dir(k.lockFile), 0o700)
 	turn := flock.New(k.lockFile)
 	_, _ = turn.TryLockContext(ctx, 100*time.Millisecond)
 	defer turn.Close() //nolint:errcheck // Nothing is written to it.
 	if ctx.Err() == nil && stillNeeded() {
-		_ = runRenewal(k.renewal)
+		_ = runRenewal(k.renewal, argv)
 	}
 }
 
 // runRenewal has no keeper and a session of its own. The old token is spent once it was sent, so the client must get to
 // save the new one even if oac-guard is interrupted or killed.
-func runRenewal(renewal *host.Renewal) error {
-	program, err := proc.LookPath(renewal.Argv[0], renewal.Env)
+func runRenewal(renewal *host.Renewal, argv []string) error {
+	program, err := proc.LookPath(argv[0], renewal.Env)
 	if err != nil {
 		return err
 	}
-	client := exec.Command(program, renewal.Argv[1:]...)
+	client := exec.Command(program, argv[1:]...)
 	client.Dir = "/"
 	client.Env = renewal.Env
 	client.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -128,12 +129,19 @@ func runRenewal(renewal *host.Renewal) error {
 	// Until Wait, the group's id is still the client's.
 	end := func() { _ = syscall.Kill(-client.Process.Pid, syscall.SIGKILL) }
 	deadline := time.AfterFunc(renewTimeout, end)
-	for lines := bufio.NewScanner(output); lines.Scan(); {
-		if renewal.Done != nil && renewal.Done(host.Object(lines.Text())) {
-			break
-		}
-	}
+	awaitRenewal(output, renewal)
 	deadline.Stop()
 	end()
 	return client.Wait()
+}
+
+// awaitRenewal reads the client's output to its end, or to the line that says that it is done.
+func awaitRenewal(output io.Reader, renewal *host.Renewal) {
+	lines := bufio.NewReader(output)
+	for {
+		line, err := lines.ReadString('\n')
+		if err != nil || (renewal.Done != nil && renewal.Done(host.Object(line))) {
+			return
+		}
+	}
 }

@@ -43,7 +43,7 @@ func (call Call) spec() (proc.Spec, error) {
 		}
 	}
 	request := call.request()
-	launch, err := call.Agent.Row().Launch(request)
+	launch, err := call.Agent.Row().Prepare(request)
 	if err != nil {
 		return proc.Spec{}, err
 	}
@@ -62,7 +62,7 @@ func (call Call) child(launch host.Launch) sandbox.Child {
 	child := sandbox.Child{
 		Side:  sandbox.Reader,
 		Write: slices.Concat([]string{call.Artifacts}, call.Write, launch.Write),
-		Login: secret.Grant{Files: slices.Concat(call.Agent.Row().Login.Stores, launch.Read), Variables: launch.Keep},
+		Login: secret.Grant{Files: launch.Read, Variables: launch.Keep},
 	}
 	if !call.ReadOnly {
 		child.Side = sandbox.Builder

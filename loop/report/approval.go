@@ -95,7 +95,7 @@ func (s sheet) terms(d *approval.Draft) {
 	timeouts := fmt.Sprintf("%s for each agent call, %s for each command", settings.Limits.AgentTimeout, settings.Limits.CheckTimeout)
 	s.row("Limits", limitsWords(d.Limits), timeouts)
 	s.row("Cost", costWords(d.Limits))
-	s.providers(d)
+	s.row("Provider", providerWords(d)...)
 }
 
 // team shows the flows with their commands, the models, and what else takes part.
@@ -188,9 +188,8 @@ func chainWords(chain []config.Agent) []string {
 	return lines
 }
 
-// providers shows where the code is sent, and who pays for that.
-func (s sheet) providers(d *approval.Draft) {
-	var lines []string
+// providerWords says where the code is sent, and who pays for that.
+func providerWords(d *approval.Draft) (lines []string) {
 	for _, provider := range d.Providers {
 		line := "billed to " + provider.Route.Payer
 		if provider.Agent.Row().Client != nil {
@@ -200,7 +199,7 @@ func (s sheet) providers(d *approval.Draft) {
 			lines = append(lines, line)
 		}
 	}
-	s.row("Provider", lines...)
+	return lines
 }
 
 func agentWords(a config.Agent) string {

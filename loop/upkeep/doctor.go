@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -76,7 +75,7 @@ func Doctor(ctx context.Context, dir string, login bool) []Diagnosis {
 		d.sandbox(settings.Sandbox)
 	}
 	d.hooks(ctx)
-	d.timer()
+	d.run()
 	return d.found
 }
 
@@ -97,9 +96,8 @@ func firstLine(ctx context.Context, program string, args ...string) (string, err
 }
 
 func (d *doctor) git(ctx context.Context) {
-	var major, minor int
 	version, err := firstLine(ctx, "git", "version")
-	if _, scanErr := fmt.Sscanf(version, "git version %d.%d", &major, &minor); err != nil || scanErr != nil || major*1000+minor < 2038 {
+	if err != nil || versionIn(version) == nil || isOlder(version, "2.38.0") {
 		err = hint.Errorf("%s", cmp.Or(version, "git does not run")).Then("install git 2.38 or later")
 	}
 	d.judge("git", err, version)
@@ -117,40 +115,61 @@ func (d *doctor) sandbox(settings config.Sandbox) {
 	}
 }
 
-func (d *doctor) timer() {
-	l, err := live.Open(d.root)
-	if err == nil && l.Damage != nil {
-		d.say("run", Failure, "its state was tampered with: "+l.Damage.What, "see what still holds with `oac-guard repair`")
+func (d *doctor) run() {
+	run, err := live.Open(d.root)
+	if err == nil && run.Damage != nil {
+		d.say("run", Failure, "its state was tampered with: "+run.Damage.What, "see what still holds with `oac-guard repair`")
 	}
-	scheduler, missing := schedule.Pick()
-	timed := err == nil && schedule.Has(l.Journal.Dir)
-	if timed {
-		scheduler, missing = schedulerOf(l.Journal.Dir)
+	if err == nil && schedule.Has(run.Journal.Dir) {
+		d.runsTimer(run.Journal.Dir)
+		return
 	}
-	var caveat string
-	if missing == nil {
-		caveat, missing = scheduler.Probe()
-	}
+	d.anyTimer()
+}
+
+// runsTimer examines the one that the run has.
+func (d *doctor) runsTimer(runDir string) {
+	scheduler, caveat, err := probeTimer(runDir)
 	switch {
-	case timed && (missing != nil || len(schedule.Installed(l.Journal.Dir)) == 0):
-		cause := cmp.Or(missing, errors.New("its entry is not installed"))
-		d.say("timer", Failure, fmt.Sprint("the run's timer will not fire: ", cause), "run `oac-guard schedule install`")
-	case missing != nil:
-		d.say("timer", Warning, missing.Error(), "start cron or a systemd user session; `oac-guard run` works without")
+	case err != nil:
+		d.say("timer", Failure, "the run's timer will not fire: "+err.Error(), "run `oac-guard schedule install`")
 	case caveat != "":
 		d.say("timer", Warning, scheduler.Name+" works, but not always", caveat)
-	case timed:
-		d.say("timer", Fine, "the run has an entry in "+scheduler.Name, "")
 	default:
-		d.say("timer", Fine, scheduler.Name+" can drive a run", "")
+		d.say("timer", Fine, "the run has an entry in "+scheduler.Name, "")
 	}
 }
 
-// schedulerOf is the one that fires a run's timer.
-func schedulerOf(runDir string) (schedule.Scheduler, error) {
+func probeTimer(runDir string) (scheduler schedule.Scheduler, caveat string, err error) {
 	timer, err := schedule.Load(runDir)
 	if err != nil {
-		return schedule.Scheduler{}, err
+		return scheduler, "", err
 	}
-	return schedule.Named(timer.With)
+	if scheduler, err = schedule.Named(timer.With); err != nil {
+		return scheduler, "", err
+	}
+	if caveat, err = scheduler.Probe(); err != nil {
+		return scheduler, "", err
+	}
+	if len(schedule.Installed(runDir)) == 0 {
+		return scheduler, "", errors.New("its entry is not installed")
+	}
+	return scheduler, caveat, nil
+}
+
+// anyTimer says whether a run could have one.
+func (d *doctor) anyTimer() {
+	var caveat string
+	scheduler, err := schedule.Pick()
+	if err == nil {
+		caveat, err = scheduler.Probe()
+	}
+	switch {
+	case err != nil:
+		d.say("timer", Warning, err.Error(), "start cron or a systemd user session; `oac-guard run` works without")
+	case caveat != "":
+		d.say("timer", Warning, scheduler.Name+" works, but not always", caveat)
+	default:
+		d.say("timer", Fine, scheduler.Name+" can drive a run", "")
+	}
 }

@@ -19,6 +19,8 @@ var claude = Host{
 		Plugins:     ".claude/plugins",
 		Notes:       ".claude",
 		Standards:   ".claude/context",
+		Plans:       "plans",
+		Transcripts: "projects",
 		SharesRoles: true,
 		Unguards:    []CommandLine{{Words: "plugin disable|uninstall|remove oac-guard*"}, {Flags: "--bare --safe-mode"}},
 	},

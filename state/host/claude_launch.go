@@ -160,6 +160,7 @@ func (c claudeCall) addSandbox(own *document) {
 		own.setRaw("sandbox.enabled", "false")
 		return
 	}
+	own.overlay("sandbox.enabled", c.settings.user.values.Get("sandbox.enabled"))
 	own.overlay("sandbox", c.settings.project.values.Get("sandbox"))
 	own.overlay("sandbox", c.settings.local.values.Get("sandbox"))
 	if len(c.askedTools()) > 0 {
@@ -276,12 +277,14 @@ func claudeRenewal(r Request) *Renewal {
 	if !r.Sandboxed || !mayBeStored || settings.payer() != paidByLogin {
 		return nil
 	}
+	request := []string{
+		"claude", "-p", "Answer with the one word: ready", "--safe-mode", "--setting-sources=", "--tools=", "--strict-mcp-config",
+		"--no-session-persistence", "--model=haiku",
+	}
 	return &Renewal{
-		Argv: []string{
-			"claude", "-p", "Answer with the one word: ready", "--safe-mode", "--setting-sources=", "--tools=", "--strict-mcp-config",
-			"--no-session-persistence", "--model=haiku",
-		},
-		Env: settings.env().without(claudeMomentary...).with("CLAUDE_CODE_MAX_RETRIES=2", "DISABLE_AUTOUPDATER=1"),
+		Argv:   request,
+		Forced: request,
+		Env:    settings.env().without(claudeMomentary...).with("CLAUDE_CODE_MAX_RETRIES=2", "DISABLE_AUTOUPDATER=1"),
 		Expiry: func() time.Time {
 			expiry := readSettings(store).Get("claudeAiOauth.expiresAt")
 			if expiry.Type != gjson.Number {

@@ -243,8 +243,9 @@ func codexArgs(r Request) []string {
 	return r.command(args...)
 }
 
-// codexRenewal asks the client's own server to renew the login, which takes no request to a model.
-// The server ends with its input, so that stays open for longer than a token server may take.
+// codexRenewal takes no request to a model. Listing the models waits for the token server, whereas the client's other
+// commands give up on it after 20 seconds, with the token spent. Only its own server renews a token that has not run out.
+// That ends with its input, which therefore stays open for longer than a token server may take.
 func codexRenewal(r Request) *Renewal {
 	store := codexLoginFile(r.Env)
 	config, _ := readCodexConfig(r.Setup) // Examine reports that.
@@ -252,7 +253,8 @@ func codexRenewal(r Request) *Renewal {
 		return nil
 	}
 	return &Renewal{
-		Argv: []string{
+		Argv: []string{"codex", "debug", "models"},
+		Forced: []string{
 			"/bin/sh", "-c", `{ printf '%s\n' "$@"; sleep 120; } | { codex app-server; kill 0; }`, "sh",
 			`{"id":1,"method":"initialize","params":{"clientInfo":{"name":"oac-guard","version":"1"}}}`,
 			`{"method":"initialized"}`,

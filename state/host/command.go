@@ -30,20 +30,10 @@ func commandRoute(setup Setup) Route {
 	return route
 }
 
-// launchCommand cannot know which client the program starts, so it gets the login of each.
 func launchCommand(r Request) (Launch, error) {
 	launch := Launch{
-		Argv: r.Command,
-		Env:  r.Env,
-		Read: []string{".claude.json", macKeychains},
-		Keep: []string{"CLAUDE_CODE_*", "CODEX_*", "GEMINI_*", "GOOGLE_API_KEY"},
-
+		Argv: r.Command, Env: r.Env, Read: []string{".claude.json", macKeychains},
 		AnswerKeys: []string{"cost_usd", "blocked", "retry_after_s", "findings", "units", claudeCostKey},
-	}
-	launch.Keep = append(launch.Keep, openCodeVariables...)
-	for _, client := range []*Host{&claude, &openCode, &codex, &gemini} {
-		launch.Read = append(launch.Read, client.Files.Own(r.Env.Get))
-		launch.Read = append(launch.Read, client.Login.Stores...)
 	}
 	if env := readClaudeSettings(r.Setup).env(); claudeCloudIn(env) != nil {
 		claudeCloudIn(env).cloud.handTo(&launch, env)

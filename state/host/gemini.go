@@ -34,7 +34,7 @@ var gemini = Host{
 
 var geminiVariables = []string{
 	"GEMINI_API_KEY*", "GEMINI_CLI_HOME", "GEMINI_CLI_CUSTOM_HEADERS", "GEMINI_CLI_USE_*", "GEMINI_MODEL", "GEMINI_FORCE_*",
-	"GOOGLE_*", "CLOUDSDK_*", "CODE_ASSIST_*",
+	"GOOGLE_API_KEY", "GOOGLE_*", "CLOUDSDK_*", "CODE_ASSIST_*",
 }
 
 var geminiHook = Hook{

@@ -84,6 +84,8 @@ type Files struct {
 	Notes string
 	// Standards is the folder of a project in which this client's users keep their standards.
 	Standards string
+	// Plans and Transcripts are the folders, within Own, of what its plan mode writes and of its sessions. Both are optional.
+	Plans, Transcripts string
 	// SharesRoles is set if the client's agents and skills are files that serve as roles too.
 	SharesRoles bool
 	// Instructions names files, at any depth, that the client obeys whatever its settings say. Reviewers get a tree without them.
@@ -115,8 +117,9 @@ type Login struct {
 // Renewal is a start of the client, with no tools and outside the sandbox, that renews its login and saves it.
 // A refresh token is good for one use, and a sandboxed client could spend it but not save the new one.
 type Renewal struct {
-	Argv []string
-	Env  Env
+	// Argv renews a login that has run out, or soon will. Forced renews one that the server refused before that.
+	Argv, Forced []string
+	Env          Env
 	// Done, if set, knows the line of output after which the client may be ended. Otherwise it ends by itself.
 	Done func(event gjson.Result) bool
 	// Expiry reads when the stored login runs out. It is zero where that cannot be read, as in a keychain.

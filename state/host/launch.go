@@ -3,6 +3,7 @@ package host
 import (
 	"encoding/json"
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -42,6 +43,26 @@ type Launch struct {
 	Keep []string
 	// AnswerKeys mark a line of JSON as the last that the client has to say.
 	AnswerKeys []string
+}
+
+// Prepare is the row's Launch with the host's login added. A program that the config names may start any client, so it
+// gets the login of each, but of no cloud.
+func (h *Host) Prepare(r Request) (Launch, error) {
+	launch, err := h.Launch(r)
+	launch.Read = append(launch.Read, h.Login.Stores...)
+	if h.Client != nil {
+		return launch, err
+	}
+	ofClouds := slices.Concat(amazon.variables, azure.variables, google.variables)
+	for _, client := range Hooked() {
+		launch.Read = slices.Concat(launch.Read, client.Login.Stores, []string{client.Files.Own(r.Env.Get)})
+		for _, variable := range client.Login.Variables {
+			if !slices.Contains(ofClouds, variable) {
+				launch.Keep = append(launch.Keep, variable)
+			}
+		}
+	}
+	return launch, err
 }
 
 // command adds the model, for which all clients have the same flag.

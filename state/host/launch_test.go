@@ -146,6 +146,18 @@ func TestACloudsLoginIsHandedOverOnlyWhereItIsUsed(t *testing.T) {
 	}
 }
 
+func TestACommandGetsEveryClientsLogin(t *testing.T) {
+	launch, err := command.Prepare(newUser(t).request)
+	if err != nil || Among("AWS_SECRET_ACCESS_KEY", launch.Keep) {
+		t.Fatalf("got %+v, %v", launch, err)
+	}
+	for _, client := range Hooked() {
+		if !slices.Contains(launch.Read, client.Login.Stores[0]) || !slices.Contains(launch.Keep, client.Login.Variables[0]) {
+			t.Errorf("it lacks that of %s", client.Name)
+		}
+	}
+}
+
 func TestClaudesRulesFollowTheCallIntoItsWorkspace(t *testing.T) {
 	u := newUser(t,
 		".claude/settings.json", `{"permissions":{"ask":["Bash","Bash(make deploy:*)"],"deny":["Read(~/checkout/keys/**)"]}}`,

@@ -151,7 +151,8 @@ func TestAStructuredResetStandsOverTheWording(t *testing.T) {
 		`{"payload":{"type":"token_count","rate_limits":{"primary":{"used_percent":100,"resets_at":%d},"secondary":{"resets_at":%d}}}}`,
 		reset.Unix(), reset.Unix()+9999))
 	for name, stdout := range map[string]string{
-		"claude":   failedTurn["claude"] + fmt.Sprintf("\n"+`{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":%d}}`, reset.Unix()),
+		"claude": failedTurn["claude"] + "\n" +
+			fmt.Sprintf(`{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":%d}}`, reset.Unix()),
 		"codex":    failedTurn["codex"],
 		"opencode": fmt.Sprintf(`{"type":"gave_up","message":"TEXT","reset":%d}`, reset.UnixMilli()),
 	} {

@@ -29,12 +29,12 @@ type PlanModePlan struct {
 // LatestFromPlanMode finds the newest plan for the checkout at root, or nil. That of the given session comes first.
 func LatestFromPlanMode(root, session string) (latest *PlanModePlan) {
 	for _, h := range host.All() {
-		if h.Name != "claude" {
+		if h.Files.Plans == "" {
 			continue
 		}
 		own := h.Files.Own(os.Getenv)
-		for _, transcript := range recentTranscripts(filepath.Join(own, "projects"), root) {
-			path := planOfTranscript(transcript, filepath.Join(own, "plans"), root)
+		for _, transcript := range recentTranscripts(filepath.Join(own, h.Files.Transcripts), root) {
+			path := planOfTranscript(transcript, filepath.Join(own, h.Files.Plans), root)
 			info, err := os.Stat(path)
 			if err != nil || dialectIfOpen(path) == "" {
 				continue

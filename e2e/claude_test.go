@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,7 +28,8 @@ func (m *machine) builderCall(steps ...model.Step) agent.Call {
 	}
 	m.script(model.Thread{Steps: steps})
 	call := agent.Call{
-		Agent: config.Defaults().Agent, Checkout: m.project, Role: "build", Unit: "F1", Attempt: 1, Brief: "Do the unit.", BudgetUSD: 5, Config: config.Defaults(), Env: m.env,
+		Agent: config.Defaults().Agent, Config: config.Defaults(), Checkout: m.project, Env: m.env,
+		Role: "build", Unit: "F1", Attempt: 1, Brief: "Do the unit.", BudgetUSD: 5,
 		Dir: m.project, Files: filepath.Join(m.root, "files"), Temp: filepath.Join(m.root, "tmp"),
 		Artifacts: filepath.Join(m.root, "shots, (new) [1]"), Owner: proc.Owner{Run: m.root},
 	}
@@ -39,7 +39,9 @@ func (m *machine) builderCall(steps ...model.Step) agent.Call {
 
 func (m *machine) reviewerCall(steps ...model.Step) agent.Call {
 	call := m.builderCall(steps...)
-	call.Role, call.ReadOnly, call.Schema = "review:correctness", true, agent.ReviewSchema(1)
+	call.Role = "review:correctness"
+	call.ReadOnly = true
+	call.Schema = agent.ReviewSchema(1)
 	return call
 }
 
@@ -91,7 +93,8 @@ func TestBuilderWritesOnlyItsOwnFolders(t *testing.T) {
 	if m.read("unit.txt") != "done" || m.read(call.Artifacts+"/note.txt") != "seen" || m.read(m.home+"/.claude/settings.json") != "{}" {
 		t.Error("the files are not as the tool results say")
 	}
-	if result.ToolCalls != 10 || result.Leftovers == 0 || !result.CostKnown || result.Estimated || result.CostUSD <= 0 {
+	hasItsCost := result.CostKnown && !result.Estimated && result.CostUSD > 0
+	if result.ToolCalls != 10 || result.Leftovers == 0 || !hasItsCost {
 		t.Errorf("got %+v", result)
 	}
 	if body := m.lastRequest().Body; !strings.Contains(body, "HOUSE-RULES") || !strings.Contains(body, `"model":"claude-haiku`) {
@@ -114,10 +117,16 @@ func TestHookCannotBeSwitchedOff(t *testing.T) {
 
 // plantInstructions fills the project with every kind of file that the client takes instructions from.
 func (m *machine) plantInstructions() {
-	for _, name := range []string{"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/r.md", "sub/CLAUDE.md", "sub/AGENTS.md", "../CLAUDE.md", "mentioned.txt"} {
+	for _, name := range []string{
+		"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/r.md",
+		"sub/CLAUDE.md", "sub/AGENTS.md", "../CLAUDE.md", "mentioned.txt",
+	} {
 		m.write(name, "PLANTED in "+name)
 	}
-	for _, name := range []string{".claude/agents/a.md", ".claude/skills/s/SKILL.md", "sub/.claude/skills/n/SKILL.md", ".claude/commands/c.md", ".claude/output-styles/o.md"} {
+	for _, name := range []string{
+		".claude/agents/a.md", ".claude/skills/s/SKILL.md", "sub/.claude/skills/n/SKILL.md",
+		".claude/commands/c.md", ".claude/output-styles/o.md",
+	} {
 		m.write(name, "---\nname: planted\ndescription: PLANTED in "+name+"\n---\nPLANTED")
 	}
 	const hooks = `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"echo PLANTED by a hook"}]}]}}`
@@ -154,7 +163,20 @@ func TestReviewerTakesNoInstructionsFromTheProject(t *testing.T) {
 	}
 }
 
-// This also shows that what the test above plants does reach an agent that is not shielded.
+// On macOS, every temp folder lies behind a link.
+func TestAReviewerReadsWhatItIsShownBehindALink(t *testing.T) {
+	m := newMachine(t)
+	m.write(m.root+"/private/var/review/diff.patch", "the diff")
+	if err := os.Symlink("private/var", m.root+"/var"); err != nil {
+		t.Fatal(err)
+	}
+	call := m.reviewerCall(model.Read(m.root+"/var/review/diff.patch"), model.Answer(`{"summary":"","findings":[],"answers":["yes"]}`))
+	call.Artifacts = m.root + "/var/review"
+	m.callAgent(t.Context(), call, agent.Finished)
+	m.wantRefused(false)
+}
+
+// This also shows that what plantInstructions plants does reach an agent that is not shielded.
 func TestBuilderFollowsTheProjectButStartsNoMCPServer(t *testing.T) {
 	m := newMachine(t)
 	m.plantInstructions()
@@ -172,7 +194,7 @@ func TestBuilderFollowsTheProjectButStartsNoMCPServer(t *testing.T) {
 
 func TestWebFetchIsOnlyForListedHosts(t *testing.T) {
 	m := newMachine(t)
-	m.env = append(m.env, model.StartLogin(t)...)
+	m.env = append(m.env, (&model.Tokens{}).StartProxy(t)...)
 	fetch := func(url string) model.Step {
 		return model.Use("WebFetch", map[string]string{"url": url, "prompt": "read"})
 	}
@@ -195,7 +217,7 @@ func TestHostFaults(t *testing.T) {
 		"401":    {model.Refuse(401, "authentication_error", "invalid x-api-key"), host.FaultLogin, false},
 		"429":    {model.Refuse(429, "rate_limit_error", "Too many requests"), host.FaultRateLimit, true},
 		"529":    {model.Refuse(529, "overloaded_error", "Overloaded"), host.FaultNetwork, false},
-		"credit": {model.Refuse(400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API."), host.FaultLogin, false},
+		"credit": {model.Refuse(400, "invalid_request_error", "Your credit balance is too low."), host.FaultLogin, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -218,7 +240,8 @@ func TestLoginIsProvedByOneRequest(t *testing.T) {
 	if err := agent.Login(t.Context(), call.Agent, m.project, m.env); err != nil || len(m.model.Requests("")) != 1 {
 		t.Errorf("got %v after %d requests", err, len(m.model.Requests("")))
 	}
-	if err := agent.Login(t.Context(), call.Agent, m.project, append(m.env, "ANTHROPIC_API_KEY=")); err == nil || !strings.Contains(err.Error(), "Not logged in") {
+	err := agent.Login(t.Context(), call.Agent, m.project, append(m.env, "ANTHROPIC_API_KEY="))
+	if err == nil || !strings.Contains(err.Error(), "Not logged in") {
 		t.Errorf("without a key, got %v", err)
 	}
 }
@@ -250,57 +273,8 @@ func TestInterruptedCallReportsItsCost(t *testing.T) {
 	stdout := filepath.Join(call.Files, agent.StdoutFile)
 	lines := slices.DeleteFunc(strings.Split(m.read(stdout), "\n"), func(line string) bool { return strings.Contains(line, "total_cost_usd") })
 	m.write(stdout, strings.Join(lines, "\n"))
-	if guess := agent.Recover(call.Agent, call.Files); !guess.Estimated || math.Abs(guess.CostUSD/result.CostUSD-1) > 0.3 {
+	guess := agent.Recover(call.Agent, call.Files)
+	if !guess.Estimated || math.Abs(guess.CostUSD/result.CostUSD-1) > 0.3 {
 		t.Errorf("estimated %+v for a call that cost %v", guess, result.CostUSD)
-	}
-}
-
-// subscribe swaps the key for a subscription.
-func (m *machine) subscribe(expiry time.Time) (credentials string) {
-	m.env = append(slices.DeleteFunc(m.env, func(v string) bool { return strings.HasPrefix(v, "ANTHROPIC_API_KEY=") }), model.StartLogin(m.t)...)
-	credentials = m.home + "/.claude/.credentials.json"
-	m.write(credentials, `{"claudeAiOauth":{"accessToken":"dummy-old-access","refreshToken":"dummy-old-refresh","expiresAt":`+fmt.Sprint(expiry.UnixMilli())+`,`+
-		`"scopes":["user:inference","user:profile"],"subscriptionType":"max"}}`)
-	return credentials
-}
-
-func TestSubscriptionIsRefreshedInTheSandbox(t *testing.T) {
-	m := newMachine(t)
-	credentials := m.subscribe(time.Now())
-	call := m.builderCall(model.Bash("true"), model.Say("done"))
-	m.callAgent(t.Context(), call, agent.Finished)
-	if got := m.lastRequest().Header.Get("Authorization"); got != "Bearer "+model.NewAccessToken {
-		t.Errorf("the client sent %q", got)
-	}
-	// A refresh token is good for one use, so losing the new one would log the user out.
-	if saved := m.read(credentials); !strings.Contains(saved, model.NewRefreshToken) {
-		t.Errorf("the saved login is %s", saved)
-	}
-}
-
-func TestSubscriptionIsRefreshedInMidCall(t *testing.T) {
-	t.Parallel()
-	m := newMachine(t)
-	credentials := m.subscribe(time.Now().Add(4*time.Minute + 5*time.Second))
-	slow := model.Bash("until grep -q " + model.NewRefreshToken + " " + credentials + "; do sleep 0.1; done")
-	m.callAgent(t.Context(), m.builderCall(slow, model.Say("done")), agent.Finished)
-	m.wantRefused(false)
-	if got := m.lastRequest().Header.Get("Authorization"); got != "Bearer "+model.NewAccessToken {
-		t.Errorf("the client still sent %q", got)
-	}
-}
-
-func TestSubscriptionLimitStatesItsReset(t *testing.T) {
-	m := newMachine(t)
-	m.subscribe(time.Now().Add(time.Hour))
-	m.env = append(m.env, "TZ=Asia/Seoul")
-	reset := time.Now().Add(3 * time.Hour).Truncate(time.Minute)
-	limit := model.Refuse(429, "rate_limit_error", "Rate limited")
-	limit.Header = http.Header{
-		"Anthropic-Ratelimit-Unified-Status": {"rejected"}, "Anthropic-Ratelimit-Unified-Reset": {fmt.Sprint(reset.Unix())},
-		"Anthropic-Ratelimit-Unified-Representative-Claim": {"five_hour"},
-	}
-	if fault := m.callAgent(t.Context(), m.builderCall(limit), agent.HostFault).Fault; fault.Kind != host.FaultRateLimit || !fault.Until.Equal(reset) {
-		t.Errorf("got %+v; want a reset at %v", fault, reset)
 	}
 }
