@@ -47,6 +47,9 @@ func (r *Run) MayReject(unit *Unit) error {
 }
 
 func (r *Run) reject(e Rejected) error {
+	if len(e.Units) == 0 {
+		return errors.New("it names no unit")
+	}
 	ids := slices.Clone(e.Units)
 	for _, back := range e.SentBack {
 		ids = append(ids, back.Unit)
@@ -71,8 +74,11 @@ func (r *Run) reject(e Rejected) error {
 		r.Unit(id).leaveOut("rejected: " + e.Why)
 	}
 	for _, back := range e.SentBack {
-		r.sendBack(back, e)
+		r.sendBack(back)
 	}
+	// All later builders hear of it, or one of them might write the same again.
+	text := "I rejected the unit \"" + r.Unit(e.Units[0]).Title + "\", and its code is gone. Do without it. My reason: " + e.Why
+	r.Steering = append(r.Steering, Steer{Text: text})
 	for _, i := range e.UndoneMoves {
 		r.Moves[i].To = r.Moves[i].From
 	}
@@ -82,15 +88,12 @@ func (r *Run) reject(e Rejected) error {
 	return nil
 }
 
-func (r *Run) sendBack(back SentBack, cause Rejected) {
+func (r *Run) sendBack(back SentBack) {
 	unit := r.Unit(back.Unit)
 	unit.unhold()
 	unit.Past.Why = ""
 	unit.Past.Work = back.Work
 	unit.Past.Findings = back.Findings
-	rejected := r.Unit(cause.Units[0])
-	text := "I rejected the unit \"" + rejected.Title + "\", and its code is gone. Do without it. My reason: " + cause.Why
-	r.Steering = append(r.Steering, Steer{Unit: unit.ID, Text: text})
 	// It had used its share of the ticks on work that was good.
 	r.Limits.Ticks++
 }
