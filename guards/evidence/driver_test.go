@@ -117,7 +117,8 @@ func (l *scratchLab) Try(x Experiment) (Result, error) {
 
 // judge puts an attempt whose verify is the command before Judge, and names the result.
 func judge(lab *scratchLab, attempt Attempt, command string, atBase Outcome) (string, Judgement) {
-	t, base, candidate := lab.t, lab.base, lab.candidate
+	t := lab.t
+	base, candidate := lab.base, lab.candidate
 	t.Helper()
 	trial := Trial{Command: command, IsVerify: true, Base: &atBase, Candidate: candidate.run(t, command)}
 	if !trial.Candidate.Passed || trial.Candidate.NoTests {
