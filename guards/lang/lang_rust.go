@@ -84,6 +84,8 @@ func rustSyntax() Syntax {
 		testAttribute = `#\[(?:\w+::)*(?:test|rstest|test_case)\b[^\]]*\]\s*` // #[tokio::test]
 		header        = rustAttribute + `*` + testAttribute + rustAttribute + `*(?:pub )?(?:async )?fn (\w+)[^{]*\{`
 		onlyIf        = `#!?\[cfg\((?:[^t]|t[^e])` // any condition but test
+		// On a function, a module or the file. On a statement, it picks between two ways to do one thing.
+		itemOnlyIf = onlyIf + `[^\]]*\]\s*` + rustAttribute + `*(?:pub\S* )?(?:async )?(?:fn|mod)\b|#!\[cfg\((?:[^t]|t[^e])`
 	)
 	return Syntax{
 		Quoted: pattern.Any(
@@ -96,8 +98,9 @@ func rustSyntax() Syntax {
 		Inline: inlineRustTests,
 		Skip: pattern.Any(
 			`#!?\[(?:ignore|cfg_attr\([^\]]*ignore)`,
-			onlyIf,
-			`\A[^{]*\{\s*return\b`, // a return before anything else
+			itemOnlyIf,
+			`#\[cfg\((?:any\(\)|(?i:false))\)\]`, // a condition that never holds
+			`\A[^{]*\{\s*return\b`,               // a return before anything else
 			`\bif false\b`,
 		),
 		Off:     onlyIf,

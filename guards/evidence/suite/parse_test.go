@@ -81,3 +81,17 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestARustConditionSkipsATestOnlyIfItSwitchesItOff(t *testing.T) {
+	skips := map[string]int{
+		"#[test]\n#[cfg(windows)]\nfn adds() { assert!(add()); }":                                    1,
+		"#[cfg(windows)]\n#[test]\nfn adds() { assert!(add()); }":                                    1,
+		"#[test]\nfn adds() {\n#[cfg(any())]\nassert!(add());\n}":                                    1,
+		"#[test]\nfn adds() {\n#[cfg(feature = \"std\")]\nprintln!(\"adding\");\nassert!(add());\n}": 0,
+	}
+	for code, want := range skips {
+		if got := Parse("tests/add.rs", []byte(code)).Tests[0].Skips; got != want {
+			t.Errorf("%q has %d skips, want %d", code, got, want)
+		}
+	}
+}

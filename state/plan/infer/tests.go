@@ -1,6 +1,9 @@
 package infer
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 const (
 	write = `^(?:write|add|create)\s`
@@ -21,6 +24,8 @@ var (
 	// A section's "Write these tests first, and ensure they fail".
 	redSection = rule{hints: "fail", pattern: `(?:ensure|confirm|verify) (?:that )?they fail|must be observed failing` +
 		`|tests? (?:must|should) (?:be written and (?:must )?)?fail (?:first|before)`}
+	// A step's "Run the tests (they will fail until Task 2)".
+	redStep = rule{hints: "fail", pattern: `\b(?:they|tests?) (?:must|should|will|are expected to) fail until\b`}
 	// "Contract tests for the API"
 	namesTests = rule{hints: "test", pattern: `^(?:(?:write|add|create)\s+)?(?:[\w-]+\s+){0,2}tests?\s+(?:for|in|of|that)\s`}
 	green      = rule{hints: "implement|fix|make|green|get ", pattern: clause + stepNumber + `(?:then\s+)?(?:` + turnGreen + `)|(?-i:\bGREEN\b)`}
@@ -33,7 +38,7 @@ func Red(u Unit) string {
 		found = u.byType()
 	}
 	if found == "" && namesTests.matches(u.Lead) {
-		found = redSection.find(u.Intro)
+		found = cmp.Or(redSection.find(u.Intro), redStep.asked(u.Steps...))
 	}
 	if found == "" || green.matches(u.Lead) || slices.ContainsFunc(u.Steps, green.matches) {
 		return ""
