@@ -9,5 +9,9 @@ linters:
     errcheck:
       # A failed write to the terminal has nowhere to be reported.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+  exclusions:
+    rules:
+      # Its words are in many languages.
+      - {path: state/plan/layout/words.go, linters: [misspell]}
 formatters:
   enable: [gofmt]

@@ -18,8 +18,8 @@ func (m *machine) withPlugin() {
 }
 
 // session runs the client as a user's own, and gives its last message.
-func (m *machine) session(id, prompt string, more ...string) string {
-	return m.must("claude", append([]string{"-p", prompt, "--session-id", id, "--permission-mode", "acceptEdits", "--allowedTools=Bash"}, more...)...)
+func (m *machine) session(id, prompt string) string {
+	return m.must("claude", "-p", prompt, "--session-id", id, "--permission-mode", "acceptEdits", "--allowedTools=Bash")
 }
 
 const (

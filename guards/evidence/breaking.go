@@ -21,9 +21,8 @@ const (
 type verdict int
 
 const (
-	nothingToBreak verdict = iota
-	// notRun: the commands are no tests of the changed functions.
-	notRun
+	// notRun: the commands are no tests of the changed functions. Below it, zero stands for nothing to break.
+	notRun verdict = iota + 1
 	// inconclusive: the probes could not be used, or time ran out.
 	inconclusive
 	unnoticed

@@ -79,7 +79,7 @@ func stubNoteIn(c Change) []state.Finding {
 	const (
 		excuse pattern.Lazy = `(?i)\bin a real (?:implementation|app\w*|system)|\b(?:mock|dummy|fake|hard-?coded) (?:data|values?) for now|` +
 			`\bfor now,? (?:just )?return (?:mock|dummy|fake|hard-?coded|a placeholder)|\b(?:TODO|FIXME):? implement\b`
-		emptyValue    pattern.Lazy = `(?:""|''|\[\]|\{\}|0|nil|null|None|[Tt]rue|[Ff]alse)`
+		emptyValue    pattern.Lazy = `(?:""|''|\[\]|\{\}|0|nil|null|None|true|True|false|False)`
 		todoThenEmpty              = `\b(?:TODO|FIXME)\b.*\n\s*(?:pass|return ` + emptyValue + `(?:, nil)?;?)\s*$`
 	)
 	if line, found := firstAdded(excuse+"|"+todoThenEmpty, c); found {

@@ -133,9 +133,10 @@ func (r *Repo) command(ctx context.Context, c call) *exec.Cmd {
 		options = append(options, "--config-env="+override.key+"="+variable)
 		env = append(env, variable+"="+override.value)
 	}
+	env = append(env, c.env...)
 	cmd := exec.CommandContext(ctx, "git", append(options, c.args...)...)
 	cmd.Dir = dir
-	cmd.Env = append(env, c.env...)
+	cmd.Env = env
 	cmd.Stdin = c.stdin
 	cmd.Stdout = c.stdout
 	cmd.Stderr = c.stderr

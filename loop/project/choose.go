@@ -184,10 +184,8 @@ func (t Trial) trouble() string {
 
 // cause is the line of output that best says what went wrong, in brackets.
 func (t Trial) cause() string {
-	const (
-		telling   pattern.Lazy = `(?i)^.*(?:not found|no such|missing|cannot|can't|could not|no module|denied).*`
-		maxLength              = 160
-	)
+	const telling pattern.Lazy = `(?i)^.*(?:not found|no such|missing|cannot|can't|could not|no module|denied).*`
+	const maxLength = 160
 	lines := append(telling.All(t.Outcome.Excerpt), t.Outcome.Excerpt[strings.LastIndex(t.Outcome.Excerpt, "\n")+1:])
 	line := strings.TrimSpace(lines[0])
 	if line == "" {

@@ -267,11 +267,12 @@ func (v View) activity(a *state.Attempt) string {
 // StatusLine is the whole run in one line.
 func StatusLine(v View, style Style) string {
 	parts := []string{fmt.Sprintf("%d/%d", v.Count(state.Done, state.Forced, state.Skipped), len(v.Units)), dollars(v.CostUSD)}
-	if v.isIdle() {
+	switch {
+	case v.isIdle():
 		parts = append(parts, v.headline()+", but nothing is running")
-	} else if v.Status.Phase != state.Running || len(v.Open) == 0 {
+	case v.Status.Phase != state.Running || len(v.Open) == 0:
 		parts = append(parts, v.headline())
-	} else {
+	default:
 		for _, a := range v.Open {
 			parts = append(parts, Line(a.Unit)+" "+v.activity(a))
 		}

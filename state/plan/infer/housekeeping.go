@@ -2,6 +2,7 @@ package infer
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -155,7 +156,7 @@ func destinationIn(text, name string) string {
 		if i > 0 {
 			before = strings.ToLower(words[i-1])
 		}
-		pointedAt := strings.Contains(" to into under in → -> the ", " "+before+" ") && before != ""
+		pointedAt := slices.Contains([]string{"to", "into", "under", "in", "→", "->", "the"}, before)
 		switch {
 		case before == "from" || word == "":
 		case strings.Contains(word, "/") && (path.Base(word) != name || pointedAt):
