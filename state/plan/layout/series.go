@@ -221,7 +221,8 @@ func (p *Page) withoutChapters(starts []int) (kept []int) {
 		case role == Background:
 			chapters++
 		}
-		isContext := role == Order || (exact && (role == Files || role == Background))
+		isAround := role == Files || role == Background
+		isContext := role == Order || (exact && isAround)
 		if !isContext && !role.HoldsNoUnits() {
 			kept = append(kept, start)
 		}
