@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -81,6 +82,7 @@ func lookCommands() []*cli.Command {
 }
 
 func status(c *cli.Context) error {
+	collectLess()
 	run, err := openRun(c)
 	switch {
 	case err != nil && c.Bool("line"):
@@ -167,6 +169,7 @@ func showUnit(c *cli.Context, run *live.Run) error {
 }
 
 func showReport(c *cli.Context) error {
+	collectLess()
 	if !c.Bool("all") {
 		return withRun(reportOn)(c)
 	}
@@ -242,6 +245,7 @@ func followLog(c *cli.Context, run *live.Run) error {
 }
 
 func showLog(c *cli.Context) error {
+	collectLess()
 	if c.Bool("follow") {
 		return withRun(followLog)(c)
 	}
@@ -291,3 +295,6 @@ func listRuns(c *cli.Context) error {
 	}
 	return report.Runs(os.Stdout, views)
 }
+
+// collectLess is for a command that reads once and ends. On a long run the collector would take a fifth of its time.
+func collectLess() { debug.SetGCPercent(300) }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -44,8 +43,7 @@ func planCommands() []*cli.Command {
 }
 
 func checkPlan(c *cli.Context) error {
-	// The command is over in a moment, and on a huge plan the collector would take a third of it.
-	debug.SetGCPercent(250)
+	collectLess()
 	source, err := plan.Read(inDir(c, c.Args().First()))
 	if err != nil {
 		return err

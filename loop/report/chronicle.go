@@ -153,8 +153,12 @@ func (c *Chronicle) Report(v View, facts Facts) Report {
 			r.Needs = append(r.Needs, Need{Kind: needNote, Message: message, Command: "oac-guard log"})
 		}
 	}
+	r.Units = slices.Grow(r.Units, len(status.Units))
 	for _, u := range status.Units {
-		unit := *cmp.Or(c.units[u.ID], &UnitReport{})
+		var unit UnitReport
+		if told := c.units[u.ID]; told != nil {
+			unit = *told
+		}
 		unit.UnitJSON = u
 		for _, attempt := range unit.History {
 			unit.Seconds += attempt.Ended.Sub(attempt.Began).Seconds()

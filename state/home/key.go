@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"hash"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -51,11 +52,20 @@ func EnsureKey(dir string) (Key, error) {
 }
 
 // Sign is the HMAC-SHA-256, in hex, of context followed by data.
-func (k Key) Sign(context string, data []byte) string {
-	mac := hmac.New(sha256.New, k)
-	mac.Write([]byte(context))
-	mac.Write(data)
-	return hex.EncodeToString(mac.Sum(nil))
+func (k Key) Sign(context string, data []byte) string { return k.Signer().Sign(context, data) }
+
+// Signer signs many things with one key, and works the key's pads out only once. It is not safe for concurrent use.
+type Signer struct{ mac hash.Hash }
+
+// Signer makes one for the key.
+func (k Key) Signer() Signer { return Signer{hmac.New(sha256.New, k)} }
+
+// Sign is Key.Sign.
+func (s Signer) Sign(context string, data []byte) string {
+	s.mac.Reset()
+	s.mac.Write([]byte(context))
+	s.mac.Write(data)
+	return hex.EncodeToString(s.mac.Sum(nil))
 }
 
 // Seal puts a line with the signature before data. The purpose keeps one kind of file from passing as another.

@@ -62,7 +62,8 @@ func (j *Journal) apply(events []state.Event, watch Watcher) ([]byte, error) {
 // walk checks the chain from a position on, and hands over each record with its end.
 // It stops without an error at a last line that is torn, and the caller judges that by the anchor.
 func (j *Journal) walk(file *os.File, from position, visit func(Record, position) error) error {
-	reader := bufio.NewReader(io.NewSectionReader(file, from.Offset, 1<<62))
+	reader := bufio.NewReaderSize(io.NewSectionReader(file, from.Offset, 1<<62), 32<<10)
+	signer := j.Key.Signer()
 	for at := from; ; {
 		line, err := reader.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
@@ -71,7 +72,7 @@ func (j *Journal) walk(file *os.File, from position, visit func(Record, position
 			return err
 		}
 		nonce, body, _ := bytes.Cut(line[:len(line)-1], []byte(" "))
-		if string(nonce) != j.Key.Sign(j.previous(at), body) {
+		if string(nonce) != signer.Sign(j.previous(at), body) {
 			// After a power cut, a file can end in a line whose first blocks were never written.
 			if _, end := reader.Peek(1); end != nil && bytes.Contains(line, make([]byte, 8)) {
 				return nil

@@ -110,8 +110,11 @@ func readUnit(line string, u *state.Unit) (err error) {
 	proof, basis, _ := strings.Cut(next(), "/")
 	u.Proof = state.Proof(proof)
 	u.Basis = state.Basis(basis)
-	if u.CostUSD, err = strconv.ParseFloat(next(), 64); err != nil {
-		return err
+	// Most units of a long plan have cost nothing yet.
+	if cost := next(); cost != "0" {
+		if u.CostUSD, err = strconv.ParseFloat(cost, 64); err != nil {
+			return err
+		}
 	}
 	flags := next()
 	u.Ordered = strings.Contains(flags, "o")
