@@ -1,6 +1,7 @@
 #!/bin/sh
 # The scenarios' agent. It notes each call and its brief in $OUT, then runs the first script in $PLAY that fits.
 # With none, a builder writes a file named after its unit, and a reviewer approves.
+# As with a real agent, a command that fails is no crash; for that, a script exits itself.
 role=${OAC_ROLE%%:*} name=${OAC_ROLE#*:}
 cat >"$OUT/$name.$OAC_UNIT.$OAC_ATTEMPT"
 echo "$OAC_ROLE $OAC_UNIT $OAC_ATTEMPT" >>"$OUT/calls"
@@ -17,7 +18,7 @@ fi
 for script in $scripts; do
 	if [ -f "$PLAY/$script" ]; then
 		. "$PLAY/$script"
-		exit
+		exit 0
 	fi
 done
 if [ "$role" = build ]; then echo "$OAC_UNIT" >"$OAC_UNIT.txt"; else approve; fi
