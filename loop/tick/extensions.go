@@ -26,7 +26,7 @@ func (a *Attempt) askExtensions(ctx context.Context, q gate.Question) (replies [
 		if !slices.Contains(e.Points, q.Point) {
 			continue
 		}
-		reply, answered, err := a.Tick.askExtension(ctx, e, q)
+		reply, answered, err := a.askExtension(ctx, e, q)
 		if err != nil {
 			return nil, err
 		}
@@ -48,7 +48,8 @@ func (t *Tick) pauseFor(e team.Extension, point team.Point) error {
 	return live.ErrStale
 }
 
-func (t *Tick) askExtension(ctx context.Context, e team.Extension, q gate.Question) (reply gate.Reply, answered bool, err error) {
+func (a *Attempt) askExtension(ctx context.Context, e team.Extension, q gate.Question) (reply gate.Reply, answered bool, err error) {
+	t := a.Tick
 	breaker := e.Name + " at " + string(q.Point)
 	for !t.state().Broken(breaker) {
 		if e.Archive, err = t.Run.Journal.Get(e.Sum); err != nil {
@@ -58,7 +59,7 @@ func (t *Tick) askExtension(ctx context.Context, e team.Extension, q gate.Questi
 		if err != nil {
 			return reply, false, err
 		}
-		if err := t.recordExtension(e, breaker, failure); err != nil {
+		if err := a.recordExtension(e, breaker, failure); err != nil {
 			return reply, false, err
 		}
 		if failure == "" || !e.Required {
@@ -68,13 +69,17 @@ func (t *Tick) askExtension(ctx context.Context, e team.Extension, q gate.Questi
 	return reply, false, nil
 }
 
-// recordExtension counts a failure, or ends a row of them.
-func (t *Tick) recordExtension(e team.Extension, breaker, failure string) error {
+// recordExtension counts a failure, or ends a row of them. One that comes after the owner ended the attempt is not counted,
+// since that may be its cause.
+func (a *Attempt) recordExtension(e team.Extension, breaker, failure string) error {
+	t := a.Tick
 	if failure == "" && t.state().Breakers[breaker] == 0 {
 		return nil
 	}
-	extended := state.Event{Extended: &state.Extended{Breaker: breaker, Failure: failure}}
-	if err := t.Run.Record(live.Events(extended)); err != nil {
+	extended := func(*state.Run, *state.Attempt) []state.Event {
+		return []state.Event{{Extended: &state.Extended{Breaker: breaker, Failure: failure}}}
+	}
+	if err := t.Run.Record(a.ifOpen(extended)); err != nil {
 		return err
 	}
 	if e.Required || !t.state().Broken(breaker) {
