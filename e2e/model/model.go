@@ -32,8 +32,17 @@ type Request struct {
 
 // FirstMessage is the text that opened the conversation.
 func (r Request) FirstMessage() string {
-	// Codex and Gemini put messages of their own before it.
-	return text(gjson.Get(r.Body, `messages.#(role=="user").content`)) + text(gjson.Get(r.Body, `input.#(role=="user")#.content|@flatten`)) +
+	// Several clients put messages of their own before it. In Anthropic's API, it is the last one before a tool is used.
+	var opening string
+	for _, message := range gjson.Get(r.Body, "messages").Array() {
+		if message.Get(`content.#(type=="tool_use")`).Exists() {
+			break
+		}
+		if message.Get("role").Str == "user" {
+			opening += text(message.Get("content"))
+		}
+	}
+	return opening + text(gjson.Get(r.Body, `input.#(role=="user")#.content|@flatten`)) +
 		text(gjson.Get(r.Body, `contents.#(role=="user")#.parts|@flatten`))
 }
 
