@@ -10,7 +10,7 @@ import (
 
 const (
 	hookRuns = 400
-	hookGoal = 1.8
+	hookGoal = 1.6
 	// denied is the hook's exit status for a call that it stops.
 	denied = 2
 )

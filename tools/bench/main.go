@@ -47,8 +47,8 @@ func main() {
 	rig.Check(os.RemoveAll(r.Home + "/.config"))
 	timeHook(r, "no run", r.Repo)
 	timeRarerEvents(r)
-	timeRun(10, goals{tick: 55, status: 3})
-	timeRun(10_000, goals{tick: 75, status: 20})
+	timeRun(10, goals{tick: 45, status: 2.2})
+	timeRun(10_000, goals{tick: 50, status: 4})
 	timePlans(r)
 	timeJobs()
 	if *large {
