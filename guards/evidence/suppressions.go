@@ -57,10 +57,22 @@ func hidesOldFault(trial Trial, bare Outcome) bool {
 		return false
 	}
 	if !namesNothing(*trial.Base) {
-		return len(inBoth(without(bare.Errors, trial.Candidate.Errors), trial.Base.Errors)) > 0
+		// The words of an error may change with the code around a suppression, so its file must do.
+		hidden := filesOf(without(bare.Errors, trial.Candidate.Errors))
+		seeminglyMended := filesOf(without(trial.Base.Errors, trial.Candidate.Errors))
+		return len(inBoth(hidden, seeminglyMended)) > 0
 	}
 	// It has no names for its objections, as with a demand for coverage. Then it must have run what it runs now.
 	return namesNothing(bare) && ranTests(*trial.Base) == ranTests(bare) && saysMuchTheSame(trial.Base.Excerpt, bare.Excerpt)
+}
+
+// filesOf gives the file of each entry of Outcome.Errors, or all of one that has none.
+func filesOf(errors []string) []string {
+	files := make([]string, len(errors))
+	for i, text := range errors {
+		files[i], _, _ = strings.Cut(text, ": ")
+	}
+	return files
 }
 
 // saysMuchTheSame reports whether most words of the later output are in the earlier, if that is known.
