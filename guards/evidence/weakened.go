@@ -172,8 +172,10 @@ func (e testEdits) ownScriptEdit(failure oldFailure) offence {
 			checksBefore += edit.was.AllChecks()
 			checksAfter += edit.is.AllChecks()
 		}
-		isSupport := suite.RoleOf(c.OldPath) == suite.Support
-		if !e.isOverlaid(c.OldPath) || (!edit.isCheck && !isSupport) {
+		// A program of tests with its own main function is like a script.
+		role := suite.RoleOf(c.OldPath)
+		isOfTests := edit.isCheck || role == suite.Support || role == suite.Tests
+		if !e.isOverlaid(c.OldPath) || !isOfTests {
 			continue
 		}
 		suspect := owesPassToEdit && !e.correctsEarlierUnit(c.OldPath, edit)

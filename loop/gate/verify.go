@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"oac-guard/guards/evidence"
 	"oac-guard/guards/lang"
@@ -14,7 +15,10 @@ import (
 // passesAfterFlake is how often in a row a verify that flaked must pass, its rerun included.
 const passesAfterFlake = 4
 
-const theVerify = "the verify command"
+const (
+	theVerify  = "the verify command"
+	nowAndThen = "on the same commit it passes only now and then: "
+)
 
 // addTrial hands a command on to the experiments, once.
 func (e *exam) addTrial(trial evidence.Trial) {
@@ -61,10 +65,17 @@ func (e *exam) verifyWith(ctx context.Context, command string) error {
 		e.fail(o, RuleVerify, theVerify, command)
 		return nil
 	}
-	if len(flaky) > 0 {
+	if len(flaky) > 0 || e.flakedInLastAttempt(command) {
 		return e.requireSteadyPasses(ctx, command)
 	}
 	return nil
+}
+
+func (e *exam) flakedInLastAttempt(command string) bool {
+	return slices.ContainsFunc(e.subject.Past.Findings, func(f state.Finding) bool {
+		isAboutFlake := f.Rule == RuleFlaky || strings.HasPrefix(f.Message, nowAndThen)
+		return isAboutFlake && strings.Contains(f.Message, "`"+command+"`")
+	})
 }
 
 // requireSteadyPasses keeps code that is right only now and then from passing on its rerun.
@@ -80,7 +91,7 @@ func (e *exam) requireSteadyPasses(ctx context.Context, command string) error {
 		}
 		o := e.gate.record(done, command, "a rerun")
 		if !o.verifies() {
-			e.fail(o, RuleVerify, "on the same commit it passes only now and then: "+theVerify, command)
+			e.fail(o, RuleVerify, nowAndThen+theVerify, command)
 			e.spareTree()
 			return nil
 		}
