@@ -74,7 +74,8 @@ func actionCommand(action state.OwnerAction, usage, example string) *cli.Command
 
 func unitCommands() []*cli.Command {
 	return []*cli.Command{
-		actionCommand(state.Retry, "give a unit a new round of attempts, also one that has landed", `oac-guard retry F1.1 --reason "use the existing parser"`),
+		actionCommand(state.Retry, "give a unit a new round of attempts, also one that has landed",
+			`oac-guard retry F1.1 --reason "use the existing parser"`),
 		actionCommand(state.Skip, "leave a unit out", `oac-guard skip F1.1 --reason "no longer needed"`),
 		actionCommand(state.Force, "take a unit's work on your own word; it shows as forced", `oac-guard pass F1.1 --reason "checked by hand"`),
 		{

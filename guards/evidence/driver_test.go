@@ -80,6 +80,7 @@ func (f files) run(t testing.TB, command string) Outcome {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "GOFLAGS=-trimpath", "MAKEFLAGS=", "npm_config_update_notifier=false", "CARGO_NET_OFFLINE=true")
+	cmd.Env = append(cmd.Env, "CI=1") // As the gate does.
 	output, err := cmd.CombinedOutput()
 	if cmd.ProcessState == nil {
 		t.Fatal(err)
