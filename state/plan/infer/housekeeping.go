@@ -33,10 +33,16 @@ var (
 		`|^(?:mark|tick|check off)\b[^.;]{0,40}\b(?:boxes|checkboxes|tasks|items|steps)\b[^.;]{0,20}\b(?:in|of) ` + thePlan +
 		`|^(?:update|set) ` + thePlan + `(?:\W*$|\W[^.;]{0,40}(?:status|progress|\bmark\b|boxes|checklist|\[x\]))`}
 
+	// choreVerbs are the words that those three open with. Looking there first keeps a huge plan quick.
+	choreVerbs = []string{
+		"move", "archive", "file", "relocate", "retire", "put", "git", "mv", "delete", "remove", "rm",
+		"mark", "tick", "check", "close", "commit", "update", "set",
+	}
+
 	// Where finished plans are kept: completed/, _archive/, done/.
 	namesArchive = rule{pattern: `(?:^|[/_.-])(?:completed?|done|archived?|archives|finished|implemented|shipped|closed)(?:$|[/_.-])`}
 	// Where one order ends and the next begins.
-	clauseBreak = rule{pattern: `,? (?:and then|and|then) |; |, `}
+	clauseBreak = rule{hints: " and | then |; |, ", pattern: `,? (?:and then|and|then) |; |, `}
 )
 
 // Housekeeping takes the plan's own chores out of a step, and gives what is left. name is the plan's file name.
@@ -86,6 +92,9 @@ func isOrder(text string) bool {
 // clausesOf gives the offsets of a step's clauses. Nothing in a code span or in brackets divides it.
 func clausesOf(step string) (starts, ends []int) {
 	starts = []int{0}
+	if !clauseBreak.isHinted(step) {
+		return starts, []int{len(step)}
+	}
 	for _, at := range clauseBreak.regexp().FindAllStringIndex(step, -1) {
 		before := step[:at[0]]
 		inCode := strings.Count(before, "`")%2 == 1
@@ -98,7 +107,12 @@ func clausesOf(step string) (starts, ends []int) {
 }
 
 func choreIn(clause, name string) (Chore, bool) {
-	text, sure := nameThePlan(withoutLabel(clause), name)
+	order := withoutLabel(clause)
+	opening := strings.ToLower(strings.TrimLeft(order, "` \t\n"))
+	if !slices.ContainsFunc(choreVerbs, func(verb string) bool { return strings.HasPrefix(opening, verb) }) {
+		return Chore{}, false
+	}
+	text, sure := nameThePlan(order, name)
 	destination := destinationIn(clause, name)
 	switch {
 	case movesPlan.matches(text):
