@@ -35,12 +35,19 @@ const plist = `<?xml version="1.0" encoding="UTF-8"?>
   <key>ProgramArguments</key>
   <array>
 %s  </array>
-  <key>StartCalendarInterval</key>
-  <array>
-%s  </array>
-</dict>
+%s</dict>
 </plist>
 `
+
+const calendarKeys = `  <key>StartCalendarInterval</key>
+  <array>
+%s  </array>
+`
+
+// plistOf is a job's file. keys is XML that says when the job runs.
+func plistOf(id string, command []string, keys string) string {
+	return fmt.Sprintf(plist, namePrefix+id, plistArguments(command), keys)
+}
 
 func plistArguments(command []string) string {
 	var lines strings.Builder
@@ -63,7 +70,7 @@ func renderLaunchd(e Entry, c Calendar) ([]File, error) {
 	for _, interval := range keys {
 		fmt.Fprintf(&intervals, "    <dict>%s</dict>\n", interval)
 	}
-	return []File{{plistPath(e.ID), fmt.Sprintf(plist, namePrefix+e.ID, plistArguments(e.Command), &intervals)}}, nil
+	return []File{{plistPath(e.ID), plistOf(e.ID, e.Command, fmt.Sprintf(calendarKeys, &intervals))}}, nil
 }
 
 // intervals are the contents of StartCalendarInterval's dictionaries, in which a missing key matches anything.

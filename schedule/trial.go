@@ -31,19 +31,10 @@ func tryBare(ctx context.Context, e Entry, out io.Writer) error {
 	return trial.Run()
 }
 
-const trialPlist = `<?xml version="1.0" encoding="UTF-8"?>
-<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
-<plist version="1.0">
-<dict>
-  <key>Label</key><string>%s</string>
-  <key>ProgramArguments</key>
-  <array>
-%s  </array>
-  <key>RunAtLoad</key><true/>
+// trialKeys have a job run at once, with its output in a file.
+const trialKeys = `  <key>RunAtLoad</key><true/>
   <key>StandardOutPath</key><string>%s</string>
-  <key>StandardErrorPath</key><string>%[3]s</string>
-</dict>
-</plist>
+  <key>StandardErrorPath</key><string>%[1]s</string>
 `
 
 // launchdLimits is the likely cause of a trial that fails under launchd.
@@ -64,7 +55,7 @@ func tryInLaunchd(ctx context.Context, e Entry, out io.Writer) error {
 	id := e.ID + ".trial"
 	file := filepath.Join(scratch, namePrefix+id+".plist")
 	log := filepath.Join(scratch, "output")
-	text := fmt.Sprintf(trialPlist, namePrefix+id, plistArguments(e.Command), html.EscapeString(log))
+	text := plistOf(id, e.Command, fmt.Sprintf(trialKeys, html.EscapeString(log)))
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 		return err
 	}
