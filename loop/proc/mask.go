@@ -12,6 +12,8 @@ const (
 	longestHeld = 64 << 10
 	// longestSecret is how much of a longer one is still held back.
 	longestSecret = 8 << 10
+
+	keyHeader = "-----BEGIN "
 )
 
 // masker hides secrets in a stream, so that none reaches the disk, and from there a brief or a report.
@@ -34,8 +36,12 @@ func (m *masker) Write(chunk []byte) (int, error) {
 // wholeLines is the length of the lines that are complete, and that start no private key which goes on after them.
 func wholeLines(text []byte) int {
 	end := bytes.LastIndexByte(text, '\n') + 1
-	header := bytes.LastIndex(text[:end], []byte("-----BEGIN "))
-	if header >= 0 && secret.IsUnfinishedKey(string(text[header:end])) {
+	// A search from the front is many times as fast, and mostly finds nothing.
+	if !bytes.Contains(text[:end], []byte(keyHeader)) {
+		return end
+	}
+	header := bytes.LastIndex(text[:end], []byte(keyHeader))
+	if secret.IsUnfinishedKey(string(text[header:end])) {
 		return bytes.LastIndexByte(text[:header], '\n') + 1
 	}
 	return end

@@ -161,3 +161,15 @@ func TestMaskFieldsLeavesCommandsAlone(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestTheShortestTokenOfEachShapeIsMaskedWhereverItStands(t *testing.T) {
+	for _, shape := range tokenShapes {
+		token := shape.start + (strings.Repeat("A1", 40) + shape.extra)[80+len(shape.extra)-shape.shortest:]
+		for indent := range 2 * shortestToken {
+			before := strings.Repeat("a b ", shortestToken)[:indent] + " "
+			if got := maskTokens(before + token); got != before+Masked {
+				t.Fatalf("%s after %d bytes gives %q", shape.kind, len(before), got)
+			}
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,18 +56,61 @@ type Token struct {
 
 // Tokens finds those in a text that an issuer would accept, to judge by their shape. Placeholders are left out.
 func Tokens(text string) (tokens []Token) {
-	for _, shape := range tokenShapes {
-		if shape.common {
-			continue
-		}
-		for _, token := range shape.find(text) {
-			if !isPlaceholder(text[token.Start+len(shape.start) : token.End]) {
-				tokens = append(tokens, token)
-			}
+	for _, m := range matchesIn(text) {
+		if !m.shape.common && !isPlaceholder(text[m.start+len(m.shape.start):m.end]) {
+			tokens = append(tokens, Token{m.shape.kind, m.start, m.end})
 		}
 	}
-	slices.SortStableFunc(tokens, func(a, b Token) int { return a.Start - b.Start })
 	return tokens
+}
+
+// match is a piece of text that has a token's shape.
+type match struct {
+	shape      *tokenShape
+	start, end int
+}
+
+// matchesIn lists them by their start. They may overlap.
+func matchesIn(text string) (matches []match) {
+	for start, end := range longWords(text) {
+		for i := range tokenShapes {
+			matches = append(matches, tokenShapes[i].find(text[:end], start)...)
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b match) int { return a.start - b.start })
+	return matches
+}
+
+// shortestToken is the length of an AWS key. No shape is shorter.
+const shortestToken = 20
+
+// longWords gives the start and end of each stretch that could hold a token. All that agents print goes through here,
+// so it jumps ahead by a token's length and looks back, which leaves most of a text unread.
+func longWords(text string) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		for from := 0; from+shortestToken <= len(text); {
+			end := from + shortestToken
+			start := end
+			for start > from && fitsInToken(text[start-1]) {
+				start--
+			}
+			if start > from {
+				from = start
+				continue
+			}
+			for end < len(text) && fitsInToken(text[end]) {
+				end++
+			}
+			if !yield(start, end) {
+				return
+			}
+			from = end
+		}
+	}
+}
+
+func fitsInToken(c byte) bool {
+	return isAlphanumeric(c) || c == '-' || c == '_' || c == '.' || c == '/'
 }
 
 // isPlaceholder holds for the likes of AKIAIOSFODNN7EXAMPLE and ghp_xxxx….
@@ -75,11 +119,11 @@ func isPlaceholder(body string) bool {
 	return strings.Contains(body, "example") || strings.Contains(body, "xxxxxx") || strings.Trim(body, body[:1]) == ""
 }
 
-func (s tokenShape) find(text string) (tokens []Token) {
-	for from := 0; ; {
+func (s *tokenShape) find(text string, from int) (matches []match) {
+	for {
 		offset := strings.Index(text[from:], s.start)
 		if offset < 0 {
-			return tokens
+			return matches
 		}
 		start := from + offset
 		body := start + len(s.start)
@@ -91,17 +135,17 @@ func (s tokenShape) find(text string) (tokens []Token) {
 			from++
 		}
 		if from-body >= s.shortest && s.fits(text[body:from]) {
-			tokens = append(tokens, Token{s.kind, start, from})
+			matches = append(matches, match{s, start, from})
 		}
 	}
 }
 
-func (s tokenShape) allows(c byte) bool {
+func (s *tokenShape) allows(c byte) bool {
 	return isAlphanumeric(c) || strings.IndexByte(s.extra, c) >= 0
 }
 
 // fits tells a token from a long name with the same start, and from a piece of base64.
-func (s tokenShape) fits(body string) bool {
+func (s *tokenShape) fits(body string) bool {
 	if s.kind == "an AWS key" {
 		return len(body) == s.shortest && body == strings.ToUpper(body)
 	}
@@ -117,20 +161,19 @@ func startsWord(text string, at int) bool {
 }
 
 func maskTokens(text string) string {
-	for _, shape := range tokenShapes {
-		tokens := shape.find(text)
-		if len(tokens) == 0 {
-			continue
-		}
-		var masked strings.Builder
-		kept := 0
-		for _, token := range tokens {
-			masked.WriteString(text[kept:token.Start] + Masked)
-			kept = token.End
-		}
-		text = masked.String() + text[kept:]
+	matches := matchesIn(text)
+	if len(matches) == 0 {
+		return text
 	}
-	return text
+	var masked strings.Builder
+	kept := 0
+	for _, m := range matches {
+		if m.start >= kept {
+			masked.WriteString(text[kept:m.start] + Masked)
+		}
+		kept = max(kept, m.end)
+	}
+	return masked.String() + text[kept:]
 }
 
 // privateKey fits a key in PEM form, with real or escaped line breaks. A header with no key after it does not fit.
