@@ -120,3 +120,18 @@ func TestReplayEqualsSnapshot(t *testing.T) {
 		}
 	})
 }
+
+func TestAFindingThatOnlyTheFinalProofShowsHaltsTheRun(t *testing.T) {
+	tests := state.Check{Command: "make test", Green: true}
+	lint := func(findings ...string) state.Check {
+		return state.Check{Command: "make lint", NoTests: true, Errors: findings}
+	}
+	for want, final := range map[state.Phase]state.Check{state.Complete: lint("old"), state.Halted: lint("new", "old")} {
+		run := state.Run{Checks: []state.Check{tests, lint("mended", "old")}}
+		red := []state.Finding{state.Redf("gate.check", "the check failed")}
+		events, _ := run.Finish(state.FinalProof{Checks: []state.Check{tests, final}, Findings: red})
+		if got := events[len(events)-1].StatusChanged.Phase; got != want {
+			t.Errorf("with the findings %q the run is %s, not %s", final.Errors, got, want)
+		}
+	}
+}

@@ -127,6 +127,14 @@ type Check struct {
 	Skipped int `json:"skipped,omitempty"`
 }
 
+// onlyRepeatsFindingsOf reports whether a red check ran no test, and names findings that it all named earlier too.
+func (c Check) onlyRepeatsFindingsOf(earlier Check) bool {
+	if c.Ran+len(c.Failing) > 0 || len(c.Errors) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(c.Errors, func(finding string) bool { return !slices.Contains(earlier.Errors, finding) })
+}
+
 // Blind reports whether none of the checks runs tests.
 func Blind(checks []Check) bool {
 	return !slices.ContainsFunc(checks, func(check Check) bool { return !check.NoTests })

@@ -158,10 +158,36 @@ func (r *Run) Finish(proof FinalProof) (events []Event, reopens bool) {
 		return append(events, Event{Reopened: broken}), true
 	}
 	status := RunStatus{Phase: Complete}
-	if len(red) > 0 {
+	linters, onlyLinters := r.oldFindingsIn(proof.Checks)
+	switch {
+	case len(red) == 0:
+	case onlyLinters:
+		note := Notef(RuleOldFindings, "still red, with only findings that were there before: `%s`", strings.Join(linters, "`, `"))
+		events = append(events, Event{Noted: &note})
+	default:
 		status = RunStatus{Phase: Halted, Reason: ChecksRed, Detail: strings.TrimSpace(red[0].Message + "\n" + red[0].Output)}
 	}
 	return append(events, Event{Measured: &Measured{Checks: proof.Checks}}, Event{StatusChanged: &status}), false
+}
+
+// RuleOldFindings notes the linters that were still red when a run completed.
+const RuleOldFindings = "gate.old-findings"
+
+// oldFindingsIn names the red checks, if each is a linter with nothing new to say. Another check must have run tests and
+// passed, or else a finding may be what keeps the tests from running.
+func (r *Run) oldFindingsIn(now []Check) (linters []string, only bool) {
+	testsPass := false
+	for i, check := range now {
+		switch {
+		case check.Green:
+			testsPass = testsPass || !check.NoTests
+		case check.onlyRepeatsFindingsOf(r.Checks[i]):
+			linters = append(linters, check.Command)
+		default:
+			return nil, false
+		}
+	}
+	return linters, testsPass
 }
 
 // TurnedRed reports whether a check that passed for the unit at the tip fails now.

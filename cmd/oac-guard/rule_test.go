@@ -77,8 +77,8 @@ func joined(t *testing.T, folder, ending string) string {
 
 func TestEveryGateRuleHasACaseThatFiresItAndOneThatDoesNot(t *testing.T) {
 	source := joined(t, "guards", ".go") + joined(t, "loop", ".go") + joined(t, "state", ".go")
-	// These are about the run and not a change. parallel.txtar and reject.txtar have the first two, and the last only counts findings.
-	elsewhere := []string{"gate.merge-conflict", "gate.needed-rejected", "gate.more"}
+	// These are about the run and not a change. Scenarios have the first three, and the last only counts findings.
+	elsewhere := []string{"gate.merge-conflict", "gate.needed-rejected", "gate.old-findings", "gate.more"}
 	cases := joined(t, "testdata/rules", ".txtar")
 	rules := regexp.MustCompile(`= "(gate\.[a-z-]+)"`).FindAllStringSubmatch(source, -1)
 	if len(rules) < 30 {

@@ -274,6 +274,7 @@ func RedChecks(w io.Writer, findings []state.Finding) {
 		fmt.Fprintf(w, "Red at the start: %s\n%s", Line(f.Message), indented(f.Output, "  | "))
 	}
 	if len(findings) > 0 {
-		fmt.Fprint(w, "A red check proves no unit until it has been green, and must be green for the run to complete.\n\n")
+		fmt.Fprint(w, "A red check proves no unit until it has been green, and must be green for the run to complete.\n"+
+			"Only a linter may keep the findings that it has now, if the tests pass.\n\n")
 	}
 }

@@ -47,8 +47,8 @@ func Status(w io.Writer, v View, style Style, all bool) {
 	fmt.Fprintf(w, "%s\n\n", v.figures())
 	v.writeUnits(w, style, all)
 	for _, check := range v.Checks {
-		if !check.Green && !v.Unmeasured {
-			fmt.Fprintf(w, "\nThe check `%s` is red, and must be green for the run to complete.\n", Line(check.Command))
+		if !check.Green && !v.Unmeasured && v.Phase != state.Complete {
+			fmt.Fprintf(w, "\nThe check `%s` is red. The run completes only if it turns green, or just has a linter's old findings.\n", Line(check.Command))
 		}
 	}
 	for _, outage := range v.outages() {
