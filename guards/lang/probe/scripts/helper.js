@@ -19,6 +19,18 @@ function __oacResult(site, value) {
   return __oacRan(site) ? __oacSpoil(value, 0) : value;
 }
 
+// A caller may ignore such a result and go on with its own object, so that is spoiled too.
+/* istanbul ignore next */
+function __oacHandedBack(site, value) {
+  var result = __oacResult(site, value);
+  if (result !== value && typeof value === "object" && typeof result === "object") {
+    try {
+      return Object.assign(value, result);
+    } catch (frozen) {}
+  }
+  return result;
+}
+
 // A slightly wrong copy of the value.
 /* istanbul ignore next */
 function __oacSpoil(value, depth) {
@@ -33,6 +45,9 @@ function __oacSpoil(value, depth) {
     return spoiled === value ? value + "x" : spoiled;
   }
   if (value === null || value === undefined) return depth === 0 ? "x" : value;
+  if (typeof value === "function" && depth > 0) {
+    return new Proxy(value, { apply: function (method, self, given) { return __oacSpoil(method.apply(self, given), 0); } });
+  }
   if (typeof value.then === "function") return value.then(function (later) { return __oacSpoil(later, depth); });
   if (Array.isArray(value)) return value.length > 0 ? value.map(spoil) : ["x"];
   var isPlain = Object.prototype.toString.call(value) === "[object Object]";

@@ -15,6 +15,22 @@ def _oac_result(site, value):  # pragma: no cover
     return _oac_spoil(value, 0) if _oac_ran(site) else value
 
 
+def _oac_handed_back(site, value):  # pragma: no cover
+    """A caller may ignore a result that it passed in, and go on with its own object. So that is spoiled too."""
+    import builtins as b
+
+    result = _oac_result(site, value)
+    if result is value or b.type(result) is not b.type(value):
+        return result
+    if b.type(value) is b.list:
+        value[:] = result
+    elif b.type(value) is b.dict:
+        value.update(result)
+    elif b.hasattr(value, "__dict__"):
+        b.vars(value).update(b.vars(result))
+    return result
+
+
 def _oac_spoil(value, depth):  # pragma: no cover
     """A slightly wrong copy of the value. The module may have its own str or list, so these come from builtins."""
     import builtins as b

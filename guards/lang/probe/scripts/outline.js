@@ -84,7 +84,7 @@ function placesOf(text) {
 function outline(text, tree, grammar) {
   const places = placesOf(text);
   const insert = (index, code) => ({ at: places[index].byte, text: code });
-  const wrap = (node) => [insert(grammar.start(node), " __oacResult(@ID@, ("), insert(grammar.end(node), "))")];
+  const textOf = (node) => text.slice(grammar.start(node), grammar.end(node));
   const sites = [];
 
   function add(kind, name, node, edits) {
@@ -92,6 +92,13 @@ function outline(text, tree, grammar) {
     const site = { kind, name, first, last: kind === "statement" ? first : places[grammar.end(node)].line, edits };
     sites.push(site);
     return site;
+  }
+
+  // What a function was given and hands back, its callers may hold already.
+  function wrap(returned, owner) {
+    const given = ["this", ...(owner.params ?? owner.parameters).map((parameter) => textOf(parameter).match(/^[\w$]*/)[0])];
+    const probe = given.includes(textOf(returned)) ? "__oacHandedBack" : "__oacResult";
+    return [insert(grammar.start(returned), ` ${probe}(@ID@, (`), insert(grammar.end(returned), "))")];
   }
 
   // It gives the site of the function's result, to which its returns are added.
@@ -102,19 +109,22 @@ function outline(text, tree, grammar) {
     const running = statements?.filter(grammar.runs) ?? [];
     const first = isConstructor && text.startsWith("super", running[0] && grammar.start(running[0])) ? running[1] : running[0];
     if (first) add("entry", name, node, [insert(grammar.start(first), "if (__oacRan(@ID@)) return; ")]);
-    return add("result", name, node, statements ? [] : wrap(node.body));
+    return add("result", name, node, statements ? [] : wrap(node.body, node));
   }
 
-  function visit(node, parent, result) {
-    if (grammar.isFunction(node)) result = addFunction(node, parent);
-    if (result && grammar.returned(node)) result.edits.push(...wrap(grammar.returned(node)));
+  function visit(node, parent, owner, result) {
+    if (grammar.isFunction(node)) {
+      owner = node;
+      result = addFunction(node, parent);
+    }
+    if (result && grammar.returned(node)) result.edits.push(...wrap(grammar.returned(node), owner));
     for (const statement of (result && grammar.statements(node)) || []) {
       if (grammar.runs(statement)) add("statement", "", statement, [insert(grammar.start(statement), "__oacRan(@ID@); ")]);
     }
-    for (const child of grammar.children(node)) visit(child, node, result);
+    for (const child of grammar.children(node)) visit(child, node, owner, result);
   }
 
-  visit(tree, {}, undefined);
+  visit(tree, {});
   const top = text.match(/^\uFEFF?(#!.*\n)?/)[0].length;
   const edits = [insert(top, "// @ts-nocheck\n"), insert(text.length, "@HELPER@")];
   return { sites: sites.filter((site) => site.edits.length > 0), edits };

@@ -55,10 +55,12 @@ class Outline:
 
     def result(self, function):
         edits = []
+        given = [parameter.arg for parameter in ast.walk(function.args) if isinstance(parameter, ast.arg)]
         for node in within(function):
             value = node.value if isinstance(node, (ast.Return, ast.Yield)) else None
             if value is not None:
-                edits += [(self.start(value), " _oac_result(@ID@, ("), (self.end(value), "))")]
+                probe = "_oac_handed_back" if isinstance(value, ast.Name) and value.id in given else "_oac_result"
+                edits += [(self.start(value), " " + probe + "(@ID@, ("), (self.end(value), "))")]
         return edits
 
     def add_function(self, function):
