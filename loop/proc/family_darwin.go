@@ -16,6 +16,7 @@ const markVariable = "OAC_KEEPER"
 func ownProgram() (string, error) { return os.Executable() }
 
 func adopt(m mark, env []string) ([]string, error) {
+	seen = lineage{}
 	return append([]string{markVariable + "=" + strconv.FormatUint(uint64(m), 10), ownKeeper()}, env...), nil
 }
 

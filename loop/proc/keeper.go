@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -16,12 +15,8 @@ const (
 	keeperFlag  = "--keep-for-run"
 )
 
-// The descriptors that a keeper inherits after its own three.
-const (
-	stdoutFD = 3 + iota
-	stderrFD
-	lockFD
-)
+// lockFD is the one descriptor that a keeper inherits after its own three.
+const lockFD = 3
 
 // How long each way of ending may take. The wait stops as soon as the processes are gone.
 const (
@@ -42,9 +37,47 @@ func KeepIfAsked() {
 	if len(os.Args) != 3 || os.Args[1] != keeperFlag {
 		return
 	}
-	// This fails only when the tick is gone.
-	_ = json.NewEncoder(os.Stdout).Encode(newOutcome(keep()))
+	serve()
 	os.Exit(0)
+}
+
+// serve keeps one child after the other. Its stdin stays open for as long as a child may run.
+func serve() {
+	syscall.CloseOnExec(lockFD)
+	deaths := make(chan os.Signal, 1)
+	signal.Notify(deaths, syscall.SIGCHLD)
+	// Handling these also resets them for the child, had the tick been started with them ignored.
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	orders := make(chan order)
+	go func() {
+		readOrders(orders)
+		stop <- syscall.SIGHUP
+	}()
+	for {
+		told := outcome{Result: Result{Exit: -1, Ending: Cancelled}}
+		select {
+		case next := <-orders:
+			k := keeper{order: next, exit: -1, deaths: deaths}
+			told = newOutcome(k.keep(stop))
+		case <-stop:
+		}
+		_ = json.NewEncoder(os.Stdout).Encode(told) // This fails only when the tick is gone.
+		if !told.isTidy() {
+			return
+		}
+	}
+}
+
+func readOrders(orders chan<- order) {
+	decoder := json.NewDecoder(os.Stdin)
+	for {
+		var next order
+		if decoder.Decode(&next) != nil {
+			return
+		}
+		orders <- next
+	}
 }
 
 // execError is a failure of the program, and not of the machine.
@@ -59,23 +92,7 @@ type keeper struct {
 	deaths chan os.Signal
 }
 
-func keep() (Result, error) {
-	for _, fd := range []int{stdoutFD, stderrFD, lockFD} {
-		syscall.CloseOnExec(fd)
-	}
-	k := keeper{exit: -1, deaths: make(chan os.Signal, 1)}
-	if err := json.NewDecoder(os.Stdin).Decode(&k.order); err != nil {
-		return Result{}, fmt.Errorf("the keeper got no order: %w", err)
-	}
-	signal.Notify(k.deaths, syscall.SIGCHLD)
-	// Handling these also resets them for the child, had the tick been started with them ignored.
-	stop := make(chan os.Signal, 1)
-	signal.Notify(stop, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
-	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin)
-		stop <- syscall.SIGHUP
-	}()
-
+func (k *keeper) keep(stop <-chan os.Signal) (Result, error) {
 	started := time.Now()
 	streams, err := k.start()
 	if err != nil {
@@ -95,6 +112,9 @@ func (k *keeper) start() (*streams, error) {
 	env, err := adopt(k.Mark, k.Env)
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep track of child processes: %w", err)
+	}
+	if err := os.Chdir(string(k.Dir)); err != nil {
+		return nil, fmt.Errorf("cannot run %s: %w", k.Command[0], err)
 	}
 	streams, err := openStreams(k.order)
 	if err != nil {

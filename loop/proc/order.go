@@ -1,10 +1,12 @@
 package proc
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -18,8 +20,8 @@ type order struct {
 	// Command is the program's path, and then its arguments from the zeroth on.
 	Command, Env rawTexts
 	Stdin        []byte
-	// Merged sends stderr where stdout goes.
-	Merged                bool
+	// Dir, Stdout and Stderr are absolute paths. With no Stderr, that goes where stdout goes.
+	Dir, Stdout, Stderr   []byte
 	Secrets               secret.Values
 	Confinement           *confinement
 	Timeout, Idle, Linger time.Duration
@@ -73,16 +75,54 @@ func newOrder(spec Spec) (order, error) {
 		}
 	}
 	o := order{
-		Command: append([]string{path}, spec.Argv...), Env: env, Stdin: spec.Stdin, Merged: spec.Stderr == "",
+		Command: append([]string{path}, spec.Argv...), Env: env, Stdin: spec.Stdin,
 		Secrets: spec.Secrets.With(secret.ValuesIn(slices.Concat(os.Environ(), env))),
 		Timeout: spec.Timeout, Idle: spec.Idle, Linger: spec.Linger, Deadline: spec.Owner.Deadline,
 		AnswerKeys: spec.AnswerKeys, Mark: spec.Owner.mark(),
+	}
+	if err := o.setPaths(spec); err != nil {
+		return order{}, err
 	}
 	if spec.Sandbox != nil {
 		o.Confinement = newConfinement(spec.Sandbox.rules(spec.Temp, CanFence()))
 	}
 	return o, nil
 }
+
+// setPaths also empties the files for output, so that they are there whatever becomes of the keeper.
+func (o *order) setPaths(spec Spec) error {
+	dir, err := filepath.Abs(spec.Dir)
+	if err != nil {
+		return fmt.Errorf("cannot run %s: %w", spec.Argv[0], err)
+	}
+	o.Dir = []byte(dir)
+	o.Stdout, err = createOutput(cmp.Or(spec.Stdout, os.DevNull))
+	if err != nil || spec.Stderr == "" {
+		return err
+	}
+	o.Stderr, err = createOutput(spec.Stderr)
+	return err
+}
+
+func createOutput(path string) (absolute []byte, err error) {
+	if path, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	return []byte(path), file.Close()
+}
+
+// needsOwnKeeper reports whether the keeper must be started in a special way, and is of no use afterwards.
+func (o order) needsOwnKeeper() bool { return o.Confinement != nil && o.Confinement.needsMounts() }
+
+// isTidy reports whether the child ended by itself and left nothing. Only then does its keeper take another.
+func (o outcome) isTidy() bool { return o.Result.Ending == Exited && o.Result.Leftovers == 0 }
 
 func newOutcome(result Result, err error) outcome {
 	if failure, ok := errors.AsType[execError](err); ok {

@@ -3,15 +3,10 @@
 package proc
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -53,6 +48,8 @@ type Owner struct {
 	Slot int
 	// Lock is flocked by the tick. Each keeper inherits it, so the slot stays taken until the last child is gone.
 	Lock *os.File
+	// Keepers is nil if each child is to have a new one.
+	Keepers *Keepers
 	// Deadline is the run's, or zero. The tick holds its children to it, and their keepers do while the tick is suspended.
 	Deadline time.Time
 }
@@ -96,94 +93,61 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := runOrder(ctx, spec, order)
+	if ctx.Err() != nil {
+		return Result{Exit: -1, Ending: Cancelled}, nil
+	}
+	result, err := runOrder(ctx, spec.Owner, order)
 	if order.Confinement != nil && order.Confinement.giveUpMounts(err) {
 		return Run(ctx, spec)
 	}
 	return result, err
 }
 
-func runOrder(ctx context.Context, spec Spec, order order) (Result, error) {
-	keeper, err := keeperCommand(spec)
-	if err != nil {
-		return Result{}, err
-	}
-	if order.Confinement != nil {
-		order.Confinement.prepareKeeper(keeper.SysProcAttr)
-	}
-	for _, path := range []string{spec.Stdout, spec.Stderr} {
-		file, err := createOutput(path)
-		if err != nil {
-			return Result{}, err
-		}
-		defer file.Close() //nolint:errcheck // Only the keeper writes it.
-		keeper.ExtraFiles = append(keeper.ExtraFiles, file)
-	}
-	keeper.ExtraFiles = append(keeper.ExtraFiles, spec.Owner.Lock)
-	if ctx.Err() != nil {
-		return Result{Exit: -1, Ending: Cancelled}, nil
-	}
-	return instruct(ctx, keeper, order)
-}
-
-func keeperCommand(spec Spec) (*exec.Cmd, error) {
-	self, err := ownProgram()
-	if err != nil {
-		return nil, err
-	}
-	if _, err := os.Stat(cmp.Or(spec.Dir, ".")); err != nil {
-		return nil, fmt.Errorf("cannot run %s: %w", spec.Argv[0], err)
-	}
-	return &exec.Cmd{
-		Path: self,
-		Args: []string{programName, keeperFlag, spec.Owner.Run},
-		Dir:  spec.Dir,
-		// A test binary that is built with -race would otherwise sleep for a second at each exit.
-		Env:         []string{"GOMAXPROCS=1", "GORACE=atexit_sleep_ms=0"},
-		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
-	}, nil
-}
-
-func createOutput(path string) (*os.File, error) {
-	if path == "" {
-		return os.OpenFile(os.DevNull, os.O_RDWR, 0)
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o600)
-}
-
-// instruct starts the keeper and waits for its outcome. The keeper's stdin stays open for as long as the child may run.
-func instruct(ctx context.Context, keeper *exec.Cmd, order order) (Result, error) {
-	var stdout, stderr bytes.Buffer
-	keeper.Stdout, keeper.Stderr = &stdout, &stderr
-	leash, err := keeper.StdinPipe()
-	if err != nil {
-		return Result{}, err
-	}
+func runOrder(ctx context.Context, owner Owner, order order) (Result, error) {
 	started := time.Now()
-	err = keeper.Start()
-	if err != nil && order.Confinement != nil {
-		// The machine may have refused the keeper its namespaces.
-		return Result{}, fmt.Errorf("%w: %w", errConfine, err)
-	}
+	keeper, err := instruct(owner, order)
 	if err != nil {
-		return Result{}, fmt.Errorf("cannot start a keeper: %w", err)
+		return Result{}, err
 	}
-	// A keeper that died before it read this shows in Wait.
-	_ = json.NewEncoder(leash).Encode(order)
-	defer context.AfterFunc(ctx, func() { _ = leash.Close() })()
-	ended := keeper.Wait()
-
+	stopWatching := context.AfterFunc(ctx, keeper.letGo)
 	var told outcome
-	if json.Unmarshal(stdout.Bytes(), &told) == nil {
+	unanswered := keeper.outcomes.Decode(&told)
+	stillHeld := stopWatching()
+	if stillHeld && told.isTidy() && !order.needsOwnKeeper() {
+		owner.Keepers.takeBack(keeper)
+		return told.Result, nil
+	}
+	ended := keeper.dismiss()
+	if unanswered == nil {
 		return told.Result, told.err(order.Command[0])
 	}
-	if status, ok := keeper.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return Result{Exit: exitCode(status), Ending: Exited, Leftovers: sweep(order.Mark), Took: time.Since(started)}, nil
+	leftovers := sweep(order.Mark)
+	if status, ok := keeper.process.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return Result{Exit: exitCode(status), Ending: Exited, Leftovers: leftovers, Took: time.Since(started)}, nil
 	}
-	sweep(order.Mark)
-	reason, _, _ := strings.Cut(stderr.String(), "\n")
+	reason, _, _ := strings.Cut(keeper.complaints.String(), "\n")
 	return Result{}, fmt.Errorf("the keeper failed (%w): %s", ended, reason)
+}
+
+// instruct gives the order to a keeper that waits, or else to a new one.
+func instruct(owner Owner, order order) (*leash, error) {
+	if !order.needsOwnKeeper() {
+		if keeper := owner.Keepers.instructIdle(order); keeper != nil {
+			return keeper, nil
+		}
+	}
+	how := &syscall.SysProcAttr{}
+	if order.needsOwnKeeper() {
+		order.Confinement.prepareKeeper(how)
+	}
+	keeper, err := startKeeper(owner, how)
+	if err != nil && order.needsOwnKeeper() {
+		// The machine may have refused the keeper its namespaces.
+		return nil, fmt.Errorf("%w: %w", errConfine, err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot start a keeper: %w", err)
+	}
+	_ = keeper.send(order) // One that died before it read this gives no outcome.
+	return keeper, nil
 }

@@ -25,6 +25,8 @@ type confinement struct{ Rules rules }
 
 func newConfinement(r rules) *confinement { return &confinement{r} }
 
+func (*confinement) needsMounts() bool { return false }
+
 func (*confinement) prepareKeeper(*syscall.SysProcAttr) {}
 
 func (*confinement) giveUpMounts(error) bool { return false }

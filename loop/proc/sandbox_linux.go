@@ -53,11 +53,8 @@ func newConfinement(r rules) *confinement {
 
 func (c *confinement) needsMounts() bool { return c.Landlock == 0 || len(c.Rules.Fenced) > 0 }
 
-// prepareKeeper starts the keeper with mounts of its own, if it will need them.
-func (c *confinement) prepareKeeper(attr *syscall.SysProcAttr) {
-	if !c.needsMounts() {
-		return
-	}
+// prepareKeeper starts the keeper with mounts of its own.
+func (*confinement) prepareKeeper(attr *syscall.SysProcAttr) {
 	attr.Cloneflags = unix.CLONE_NEWNS
 	if os.Geteuid() != 0 {
 		attr.Cloneflags |= unix.CLONE_NEWUSER

@@ -41,16 +41,20 @@ func openStreams(o order) (*streams, error) {
 		_ = feed.Close()
 	}()
 	s := &streams{childEnds: []*os.File{stdin}, secrets: o.Secrets, spoke: make(chan struct{}, 1)}
-	if err := s.capture(os.NewFile(stdoutFD, "stdout"), o.AnswerKeys); err != nil {
+	if err := s.capture(string(o.Stdout), o.AnswerKeys); err != nil {
 		return nil, err
 	}
-	if o.Merged {
+	if len(o.Stderr) == 0 {
 		return s, nil
 	}
-	return s, s.capture(os.NewFile(stderrFD, "stderr"), nil)
+	return s, s.capture(string(o.Stderr), nil)
 }
 
-func (s *streams) capture(file *os.File, answerKeys []string) error {
+func (s *streams) capture(path string, answerKeys []string) error {
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
 	pipe, childEnd, err := os.Pipe()
 	if err != nil {
 		return err
@@ -90,8 +94,11 @@ func (s *streams) finish() (err error) {
 		_ = pipe.SetReadDeadline(time.Now().Add(drainGrace))
 	}
 	s.copying.Wait()
+	for _, pipe := range s.pipes {
+		_ = pipe.Close()
+	}
 	for _, file := range s.files {
-		err = errors.Join(err, file.err)
+		err = errors.Join(err, file.err, file.file.Close())
 	}
 	return err
 }

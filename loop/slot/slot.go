@@ -40,6 +40,7 @@ func Dir(run string, number int) string { return filepath.Join(RunDir(run), strc
 // The locks lie in the run's state folder, so that deleting a workspace frees nothing.
 func Take(repo git.Repo, stateDir, run string, number int) (*Slot, error) {
 	s := &Slot{Owner: proc.Owner{Run: run, Slot: number}, Dir: Dir(run, number), Repo: &repo, stateDir: stateDir}
+	s.Keepers = &proc.Keepers{}
 	s.turn = flock.New(tickLock(stateDir, number))
 	if got, err := s.turn.TryLock(); !got {
 		return nil, err
@@ -60,6 +61,7 @@ func Take(repo git.Repo, stateDir, run string, number int) (*Slot, error) {
 
 // Release frees the slot.
 func (s *Slot) Release() error {
+	s.Keepers.Dismiss()
 	s.removeTemp(s.temp)
 	if s.Lock != nil {
 		_ = s.Lock.Close() // It holds nothing that must reach the disk.

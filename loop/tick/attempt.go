@@ -61,6 +61,8 @@ func (a *Attempt) ifOpen(decide func(*state.Run, *state.Attempt) []state.Event) 
 
 // begin opens an attempt at a unit, on its earlier work if it has any.
 func (t *Tick) begin(id string) error {
+	// One is for the builder, and one for the verify on the base.
+	t.Slot.PrepareKeepers(2)
 	if err := t.Slot.ClearArtifacts(); err != nil {
 		return err
 	}

@@ -26,12 +26,27 @@ const (
 func Words(call *syntax.CallExpr) []string {
 	var words []string
 	for _, word := range call.Args {
-		var text strings.Builder
-		_ = syntax.NewPrinter().Print(&text, word) // A Builder takes every write.
-		words = append(words, strings.NewReplacer(`"`, "", `'`, "").Replace(text.String()))
+		words = append(words, strings.Map(dropQuote, asWritten(word)))
 	}
 	command, _ := cmdline.Unwrap(words)
 	return command
+}
+
+func asWritten(word *syntax.Word) string {
+	// A printer is costly to make, and most words are plain.
+	if plain := word.Lit(); plain != "" {
+		return plain
+	}
+	var text strings.Builder
+	_ = syntax.NewPrinter().Print(&text, word) // A Builder takes every write.
+	return text.String()
+}
+
+func dropQuote(char rune) rune {
+	if char == '"' || char == '\'' {
+		return -1
+	}
+	return char
 }
 
 // line is the call on one line, with the program's folder dropped.
