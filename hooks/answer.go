@@ -5,6 +5,7 @@ import (
 
 	"oac-guard/guards"
 	"oac-guard/state/host"
+	"oac-guard/state/short"
 )
 
 // Exit statuses. Every host takes 2 as a denial, so nothing else may end with it.
@@ -57,7 +58,7 @@ func (a answer) replyTo(client *host.Hook, eventName string) reply {
 	if a.end {
 		top = top.raw("continue", "false").text("stopReason", a.Message())
 	}
-	specific = specific.raw("updatedInput", a.input).text("additionalContext", clip(a.context, maxContext))
+	specific = specific.raw("updatedInput", a.input).text("additionalContext", short.Text(a.context, maxContext))
 	if len(specific) > 0 {
 		top = top.raw("hookSpecificOutput", specific.text("hookEventName", eventName).String())
 	}

@@ -13,6 +13,7 @@ import (
 
 	"oac-guard/state/home"
 	"oac-guard/state/host"
+	"oac-guard/state/short"
 )
 
 // The moments of a session at which the hook has `oac-guard gate --session ID --at MOMENT` run. The command exits
@@ -67,7 +68,7 @@ func (s *site) gate(e *event, moment string) answer {
 	case !exited:
 		return answer{notice: "oac-guard: the gate could not run: " + err.Error()}
 	case exit.ExitCode() == GateSendsBack && said != "":
-		return answer{block: clip(said, maxContext)}
+		return answer{block: short.Text(said, maxContext)}
 	}
 	return answer{notice: "The gate could not run. " + strings.TrimSpace(string(exit.Stderr))}
 }

@@ -14,6 +14,7 @@ import (
 	"oac-guard/guards/facts"
 	"oac-guard/state/config"
 	"oac-guard/state/home"
+	"oac-guard/state/short"
 )
 
 // PolicyFile is the name of the policy in a slot, and in the private folder of a checkout with a live run.
@@ -22,8 +23,8 @@ const PolicyFile = "orders"
 const (
 	policyPurpose = "orders 1"
 	maxPolicy     = 1 << 20
-	// maxContext is the most characters that every host hands to the model whole.
-	maxContext = 10_000
+	// maxContext leaves room for an ellipsis in the 10,000 characters that every host hands to the model whole.
+	maxContext = 9_990
 )
 
 // Policy is what the loop tells the hook.
@@ -49,7 +50,7 @@ func WritePolicy(dir string, key home.Key, p Policy) error {
 	if p.State == "" {
 		p.State = home.State()
 	}
-	p.Reminder = clip(p.Reminder, maxContext)
+	p.Reminder = short.Text(p.Reminder, maxContext)
 	data, err := json.Marshal(p)
 	if err != nil {
 		return err
@@ -183,12 +184,4 @@ func texts(list gjson.Result) (all []string) {
 		all = append(all, item.Str)
 	}
 	return all
-}
-
-// clip cuts text to at most limit bytes, at the end of a character.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
 }

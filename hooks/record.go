@@ -16,6 +16,7 @@ import (
 	"oac-guard/state/config"
 	"oac-guard/state/home"
 	"oac-guard/state/secret"
+	"oac-guard/state/short"
 )
 
 // Files in an attempt's activity folder, or in a project's folder in the state.
@@ -61,7 +62,7 @@ func ReadActivity(dir string) Activity {
 	denials, _ := readDecisions(dir)
 	activity.Denials = denials[max(0, len(denials)-maxDenials):]
 	ended, _ := facts.ReadFile(filepath.Join(dir, endedFile), maxLog)
-	activity.Ended = clip(secret.MaskShapes(string(ended)), maxSubject)
+	activity.Ended = short.Text(secret.MaskShapes(string(ended)), maxSubject)
 	return activity
 }
 
@@ -74,9 +75,9 @@ func (s *site) record(e *event, call guards.Call, d guards.Decision) {
 		text("time", time.Now().UTC().Format(time.RFC3339Nano)).
 		text("answer", d.Answer.String()).
 		text("rule", d.ID).
-		text("tool", clip(e.tool.Name, maxName)).
-		text("subject", cmp.Or(d.Subject, secret.MaskShapes(clip(call.Shell, maxSubject)))).
-		text("call", clip(e.callID, maxName))
+		text("tool", short.Text(e.tool.Name, maxName)).
+		text("subject", cmp.Or(d.Subject, secret.MaskShapes(short.Text(call.Shell, maxSubject)))).
+		text("call", short.Text(e.callID, maxName))
 	_ = appendLine(filepath.Join(s.records, decisionsFile), line.String())
 }
 
@@ -118,8 +119,8 @@ func readDecisions(dir string) ([]Decision, error) {
 			}
 			seen[d.Call+d.Subject] = true
 			all = append(all, Decision{
-				Time: d.Time, Answer: clip(d.Answer, maxName), Rule: clip(d.Rule, maxName),
-				Tool: clip(d.Tool, maxName), Subject: clip(d.Subject, maxSubject),
+				Time: d.Time, Answer: short.Text(d.Answer, maxName), Rule: short.Text(d.Rule, maxName),
+				Tool: short.Text(d.Tool, maxName), Subject: short.Text(d.Subject, maxSubject),
 			})
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"oac-guard/loop/team"
 	"oac-guard/state"
 	"oac-guard/state/plan"
+	"oac-guard/state/short"
 )
 
 // Bounds, in bytes, on the parts of a brief that are not the unit's own text.
@@ -54,7 +55,7 @@ func (p *page) task(t Task) {
 	p.section("The unit: "+t.Unit.ID, t.Unit.Text)
 	if len(t.Missing) > 0 {
 		const without = "The run went on past these earlier units, so their work is not there. It is no part of this unit.\n\n"
-		p.section("What is missing", without+clip(bullets("%s", t.Missing), maxMissing))
+		p.section("What is missing", without+short.Text(bullets("%s", t.Missing), maxMissing))
 	}
 	p.section("The owner has added", bullets("%s", t.Steering))
 }
@@ -83,7 +84,7 @@ func (p *page) standards(ranked []standards.Standard) {
 			pages.say("See also %s.", s.Path)
 			continue
 		}
-		text := clip(s.Text, share)
+		text := short.Text(s.Text, share)
 		room -= len(text)
 		pages.say("From %s:\n%s", s.Path, fenced(text))
 	}
@@ -130,11 +131,4 @@ func fenced(text string) string {
 		fence += fence
 	}
 	return fence + "\n" + strings.TrimRight(text, "\n") + "\n" + fence
-}
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + " […]"
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"oac-guard/state"
+	"oac-guard/state/short"
 )
 
 // Build is what a builder is told.
@@ -59,7 +60,7 @@ func (b Build) String() string {
 	p.section("Rules", b.rules())
 	p.knowledge(b)
 	for _, advice := range b.Advice {
-		p.section("Advice from "+advice.Role, clip(advice.Summary, maxAdvice/len(b.Advice)))
+		p.section("Advice from "+advice.Role, short.Text(advice.Summary, maxAdvice/len(b.Advice)))
 	}
 	p.section("Known from earlier work", bullets("%s", b.Memory))
 	p.section("Also of use", strings.Join(b.Extra, "\n\n"))

@@ -9,6 +9,7 @@ import (
 	"oac-guard/state/cmdline"
 	"oac-guard/state/plan/layout"
 	"oac-guard/state/plan/outline"
+	"oac-guard/state/short"
 )
 
 // readMarks works out whether a unit is done, and which boxes to tick once it is.
@@ -36,7 +37,7 @@ func (m *markdown) readMarks(e *entry, unit layout.Unit) {
 	stepsDecide := steps > 0 && (!first.Box.Exists() || m.Dialect == "kiro")
 	e.Done = firstOpen == 0 && (first.Box.Ticked || stepsDecide)
 	if first.Box.Ticked && firstOpen > 0 {
-		message := fmt.Sprintf("%s is ticked, but %q under it is not, so it is still to do", e.ID, clip(lines[firstOpen].Text, 60))
+		message := fmt.Sprintf("%s is ticked, but %q under it is not, so it is still to do", e.ID, short.Text(lines[firstOpen].Text, 60))
 		m.note(NoteOpenWork, e.at(lines[firstOpen].Number), message)
 		return
 	}
@@ -45,7 +46,7 @@ func (m *markdown) readMarks(e *entry, unit layout.Unit) {
 	}
 	if words := doneInWords(lines[unit.Start:unit.End], e.Title); words != "" {
 		e.Done = true
-		e.Inferred = append(e.Inferred, Inference{What: "done", From: clip(words, 100)})
+		e.Inferred = append(e.Inferred, Inference{What: "done", From: short.Text(words, 100)})
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"oac-guard/state/plan/outline"
+	"oac-guard/state/short"
 )
 
 // GSD keeps each plan as NN-MM-PLAN.md in its phase's folder, and writes NN-MM-SUMMARY.md beside it once it is carried out.
@@ -115,7 +116,7 @@ func (r *reading) readGSDPlan(file int, prefix string) error {
 		r.entries = append(r.entries, e)
 	}
 	if !r.source.Folder {
-		r.Title = clip(summary, 120)
+		r.Title = short.Text(summary, 120)
 		r.Goal = Excerpt(goal, maxGoal)
 		r.Criteria = Excerpt(criteria, maxCriteria)
 		r.listGSDSections(text)

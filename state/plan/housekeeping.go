@@ -9,6 +9,7 @@ import (
 
 	"oac-guard/state/plan/infer"
 	"oac-guard/state/plan/outline"
+	"oac-guard/state/short"
 )
 
 // takeHousekeeping takes the steps about the plan's own file out of a unit, and reports whether nothing else was in it.
@@ -43,10 +44,10 @@ func (r *reading) withoutChores(e *entry, step string) string {
 		add(&e.Housekeeping, chore.Words)
 		switch {
 		case chore.Deletes:
-			r.note(NoteNotDone, e, fmt.Sprintf("%q is left to you: oac-guard ticks the plan, and never deletes it", clip(chore.Words, 60)))
+			r.note(NoteNotDone, e, fmt.Sprintf("%q is left to you: oac-guard ticks the plan, and never deletes it", short.Text(chore.Words, 60)))
 		case chore.MoveTo == "":
 		case !isSafePlace(chore.MoveTo):
-			r.note(NoteNotDone, e, fmt.Sprintf("the plan is not moved: %s is no place in the project", clip(chore.MoveTo, 60)))
+			r.note(NoteNotDone, e, fmt.Sprintf("the plan is not moved: %s is no place in the project", short.Text(chore.MoveTo, 60)))
 		case !strings.Contains(r.MoveTo, "/") || strings.Contains(chore.MoveTo, "/"):
 			// A path says more than a word such as "completed" does.
 			r.MoveTo = chore.MoveTo

@@ -8,6 +8,7 @@ import (
 
 	"oac-guard/state/plan/layout"
 	"oac-guard/state/plan/outline"
+	"oac-guard/state/short"
 )
 
 // markdown is a document being read by its structure.
@@ -132,7 +133,7 @@ func wholeTitle(l *layout.Layout, file string) string {
 		}
 	}
 	if first := l.Lines[0]; first.Kind == outline.Prose {
-		return clip(first.Text, longest)
+		return short.Text(first.Text, longest)
 	}
 	return strings.TrimSuffix(path.Base(file), path.Ext(file))
 }
@@ -193,7 +194,7 @@ func (m *markdown) readSection(e *entry, start int) {
 	if !known {
 		for i := within.Start; i < start && len(intro) < maxIntro; i++ {
 			if m.layout.SectionAt[i] == within && m.layout.Lines[i].Kind == outline.Prose {
-				intro = clip(strings.TrimSpace(intro+" "+m.layout.Lines[i].Text), maxIntro)
+				intro = short.Text(strings.TrimSpace(intro+" "+m.layout.Lines[i].Text), maxIntro)
 			}
 		}
 		m.intros[within] = intro
@@ -234,5 +235,5 @@ func (r *reading) noteNotTaken(page *layout.Page, i int) {
 	case useOf(role) != UseContext:
 		why = "it is in a list of criteria"
 	}
-	r.note(NoteNotTaken, lineOnly(line.Number), fmt.Sprintf("%q is not a unit: %s", clip(line.Text, 60), why))
+	r.note(NoteNotTaken, lineOnly(line.Number), fmt.Sprintf("%q is not a unit: %s", short.Text(line.Text, 60), why))
 }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"oac-guard/state/cmdline"
+	"oac-guard/state/short"
 )
 
 // dependency is one statement of what a unit comes after.
@@ -191,7 +192,7 @@ func (f *circleFinder) visit(i int) error {
 		for _, d := range e.waitsFor {
 			line = max(line, d.line)
 		}
-		return f.errorAt(e.at(line), "the order is circular: %s", clip(strings.Join(circle, " after "), 200)).
+		return f.errorAt(e.at(line), "the order is circular: %s", short.Text(strings.Join(circle, " after "), 200)).
 			Then("change an `after:` line; a unit without one comes after the unit above it")
 	}
 	f.onPath[i] = true

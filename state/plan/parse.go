@@ -12,6 +12,7 @@ import (
 	"oac-guard/state/plan/command"
 	"oac-guard/state/plan/infer"
 	"oac-guard/state/plan/outline"
+	"oac-guard/state/short"
 )
 
 // entry is a unit as a format's reader found it, before its order and its words are worked out.
@@ -148,14 +149,7 @@ func add(list *[]string, items ...string) {
 	}
 }
 
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
-
 // Excerpt gives the start of a plan's Markdown, and leaves no code block open.
 func Excerpt(text string, limit int) string {
-	return outline.CloseFences(clip(strings.TrimSpace(text), limit))
+	return outline.CloseFences(short.Text(strings.TrimSpace(text), limit))
 }

@@ -6,6 +6,7 @@ import (
 
 	"oac-guard/state/plan/command"
 	"oac-guard/state/plan/infer"
+	"oac-guard/state/short"
 )
 
 // verifyLine reads a line that says how a unit is proven. What is not a command is left to the reviewers.
@@ -79,7 +80,7 @@ func (r *reading) take(e *entry, c command.Command, once bool) bool {
 		if c.Class == command.Publishes {
 			e.inferManual("`" + c.Text + "`")
 		}
-		r.note(NoteNeverRun, e, fmt.Sprintf("`%s` is not run, as %s", clip(c.Text, 100), c.Class))
+		r.note(NoteNeverRun, e, fmt.Sprintf("`%s` is not run, as %s", short.Text(c.Text, 100), c.Class))
 		return false
 	case once || c.Class == command.Network:
 		add(&e.VerifyOnce, c.Text)

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"oac-guard/state/plan/infer"
+	"oac-guard/state/short"
 )
 
 // settle works out what a unit's own words imply.
@@ -62,7 +63,7 @@ func (e *entry) infers(what string, rule func(infer.Unit) string) bool {
 	if from == "" {
 		return false
 	}
-	e.Inferred = append(e.Inferred, Inference{What: what, From: clip(from, 100)})
+	e.Inferred = append(e.Inferred, Inference{What: what, From: short.Text(from, 100)})
 	return true
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"oac-guard/state/plan/command"
 	"oac-guard/state/plan/outline"
+	"oac-guard/state/short"
 )
 
 // setting is a line such as "verify: make test", or one under the label "verify:".
@@ -113,7 +114,7 @@ func (b *body) setName(name *string, s setting) {
 func (b *body) onlyText(s setting, wanted string) {
 	b.step(s.line.Text)
 	if s.written == s.key {
-		message := fmt.Sprintf("%q is only text, as `%s:` takes %s", clip(s.line.Text, 60), s.key, wanted)
+		message := fmt.Sprintf("%q is only text, as `%s:` takes %s", short.Text(s.line.Text, 60), s.key, wanted)
 		b.note(NoteOnlyText, b.entry.at(s.line.Number), message)
 	}
 }
