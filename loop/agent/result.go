@@ -52,6 +52,8 @@ type Result struct {
 	ToolCalls int
 	Leftovers int
 	Took      time.Duration
+
+	lacksProgram bool
 }
 
 // maxDenials are kept of one call.
@@ -64,6 +66,7 @@ func resultOf(reading host.Reading, ending proc.Ending, call Call) Result {
 	r := Result{
 		Text: host.ClipStart(reading.Text, maxText), ToolCalls: reading.ToolCalls,
 		CostUSD: reading.Cost.USD, CostKnown: reading.Cost.Known, Estimated: reading.Cost.Estimated,
+		lacksProgram: reading.LacksProgram,
 	}
 	for _, denial := range reading.Denials[:min(len(reading.Denials), maxDenials)] {
 		r.Denials = append(r.Denials, host.Clip(denial, host.MaxDetail/2))
@@ -96,7 +99,11 @@ func resultOf(reading host.Reading, ending proc.Ending, call Call) Result {
 
 // BlameHost makes a fault of the failure of an agent that had done nothing. Whatever the wording, the unit is not the cause.
 func (r Result) BlameHost() Result {
-	return r.faulted(&host.Fault{Kind: host.FaultNetwork, Detail: "before it had done anything, " + r.Error})
+	fault := &host.Fault{Kind: host.FaultNetwork, Detail: "before it had done anything, " + r.Error}
+	if r.lacksProgram {
+		fault.Kind = host.FaultLogin // Waiting would not mend a mistyped command.
+	}
+	return r.faulted(fault)
 }
 
 func (r Result) endedAs(ending Ending, why string) Result {

@@ -61,6 +61,8 @@ func readCommand(out Output) Reading {
 		return r
 	}
 	if out.Exit != 0 {
+		const cannotExecute, notFound = 126, 127
+		r.LacksProgram = out.Exit == cannotExecute || out.Exit == notFound
 		r.Failure = fmt.Sprintf("the agent exited with status %d: %s", out.Exit, out.lastWords())
 		return r
 	}

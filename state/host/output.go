@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"oac-guard/state/short"
 )
 
 // MaxDetail bounds, in bytes, what is kept of an error or a reason.
@@ -42,6 +44,8 @@ type Reading struct {
 	Settled bool
 	// Idle is set if the output shows that the agent called no tool.
 	Idle bool
+	// LacksProgram: it failed as a shell does that cannot start a program.
+	LacksProgram bool
 	// Text is the agent's last message. Answer and Blocked are set by a host that states them apart from it.
 	Text    string
 	Answer  json.RawMessage
@@ -182,11 +186,7 @@ func describeCall(tool string, input gjson.Result) string {
 
 // Clip keeps the start of a text.
 func Clip(text string, limit int) string {
-	text = strings.TrimSpace(text)
-	if len(text) > limit {
-		text = text[:limit] + "…"
-	}
-	return strings.ToValidUTF8(text, "")
+	return strings.ToValidUTF8(short.Text(strings.TrimSpace(text), limit), "")
 }
 
 // ClipStart keeps the end of a text.
