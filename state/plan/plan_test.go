@@ -84,6 +84,7 @@ func TestTestsMayChangeOnlyWhereAUnitSaysSoOfTests(t *testing.T) {
 	for title, want := range map[string]bool{
 		"Remove the cache and its tests": true, "Update the existing tests": true, "Port the CLI tests to the new runner": true,
 		"Remove the unused one() helper": false, "Do not remove the old tests": false, "Add a test for deleting a user": false,
+		"Update cli.test.js for the --json flag": true, "Add the flag, and update tests for it": false,
 	} {
 		if got := parse(t, "- [ ] "+title).Units[0].TestsMayChange; got != want {
 			t.Errorf("%s gives %t", title, got)

@@ -71,6 +71,9 @@ var changesTests = rule{
 	pattern: clause + `(?:` + replaceTests + `|` + removeWithTests + `|` + updateOldTests + `|` + updateToMatch + `|` + loosen + `)`,
 }
 
+// updatesTests fits a title such as "Update cli.test.js for the new flag". As one step of many, the same words are routine.
+var updatesTests = rule{hints: "test|spec", pattern: `^` + update + someTests + phraseEnd}
+
 // changeVerbs spares most steps that mention a test the long pattern above.
 var changeVerbs = rule{hints: "remove|delete|drop|retire|rip out|rewrite|replace|port|convert|migrate|update|adjust|change|adapt|widen|relax|loosen"}
 
@@ -79,5 +82,5 @@ func TestsMayChange(u Unit) string {
 	if !changeVerbs.isHinted(u.Lead) && !slices.ContainsFunc(u.Steps, changeVerbs.isHinted) {
 		return ""
 	}
-	return u.asksFor(&changesTests)
+	return cmp.Or(u.asksFor(&changesTests), updatesTests.asked(u.Lead))
 }
