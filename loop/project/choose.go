@@ -34,6 +34,11 @@ func (t Trial) broken() bool {
 	return t.Outcome.CannotRun || (namesNothing && !objects(t.Outcome.Excerpt))
 }
 
+// failedToStart reports whether the command is one program, which failed before any test and names no finding.
+func (t Trial) failedToStart() bool {
+	return t.Outcome.Unread && !t.Outcome.Tested && len(t.Recipe.Calls) == 1
+}
+
 // objects reports whether output that no reader knows still reads like a finding: it names a source file or a failed test.
 func objects(output string) bool {
 	const (
@@ -142,7 +147,7 @@ func choose(step lang.Step, try Try) (chosen []choice, notes []string, err error
 	}
 	said := fmt.Sprintf("`%s` %s; %s", step.Command, trial.trouble(), strings.Join(commands, " and "))
 	judgesNothing := trial.Outcome.NoTests || !trial.Recipe.MayFail
-	if trial.broken() || judgesNothing {
+	if trial.broken() || judgesNothing || trial.failedToStart() {
 		return others, append([]string{said + " runs in its place"}, otherNotes...), nil
 	}
 	// It may still judge something, such as a linter that runs before the tests, or a suite that prints nothing.

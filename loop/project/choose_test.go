@@ -39,6 +39,8 @@ func TestChooseKeepsTheChecksThatServe(t *testing.T) {
 			own + "make lint; make test; cd ./web && npm test"},
 		{"a target that finds no test", map[string]ending{"make test": {0, "?   \ta\t[no test files]\n"}},
 			own + "make lint; go test ./...; cd ./web && npm test"},
+		{"a suite that cannot load its runner", map[string]ending{"make test": {2, "a.go cannot load the runner\n"}},
+			own + "make lint; go test ./...; cd ./web && npm test"},
 		{"a silent target", map[string]ending{"make test": {}}, own + "make lint; make test; go test ./...; cd ./web && npm test"},
 		{"a silent target with nothing better", map[string]ending{"make test": {}, "go test ./...": {0, "?   \ta\t[no test files]\n"}},
 			own + "make lint; make test; cd ./web && npm test"},
