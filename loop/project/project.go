@@ -99,12 +99,16 @@ func lookedAt(root lang.Folder) []lang.Folder {
 		return folders
 	}
 	for _, f := range root.Subprojects() {
-		if !recipe.NamedLikeTest(path.Base(f.Path)) {
-			folders = append(folders, slices.DeleteFunc(f.Subprojects(), func(sub lang.Folder) bool { return !hasManifest(sub) })...)
+		subs := f.Subprojects()
+		if !recipe.NamedLikeTest(path.Base(f.Path)) && len(subs) <= mostProjects {
+			folders = append(folders, slices.DeleteFunc(subs, func(sub lang.Folder) bool { return !hasManifest(sub) })...)
 		}
 	}
 	return folders
 }
+
+// mostProjects is the most folders in one that are each searched for a manifest. More are data, and every tick would list them.
+const mostProjects = 200
 
 func hasManifest(f lang.Folder) bool {
 	return slices.ContainsFunc(f.Entries(), func(entry fs.DirEntry) bool { return lang.IsManifest(entry.Name()) })
