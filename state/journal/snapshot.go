@@ -3,10 +3,12 @@ package journal
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"oac-guard/state"
 	"oac-guard/state/home"
@@ -75,28 +77,51 @@ func appendUnit(line []byte, u *state.Unit) ([]byte, error) {
 // readSnapshot starts the state from the snapshot, if there is a sound one.
 func (j *Journal) readSnapshot() {
 	sealed, _ := os.ReadFile(j.path("snapshot"))
-	body, err := j.Key.Unseal(j.snapshotPurpose(), sealed)
-	first, rest, _ := bytes.Cut(body, []byte("\n"))
-	var head snapshotHead
-	if err != nil || json.Unmarshal(first, &head) != nil || head.Version > Version {
+	// On a long plan, checking the seal takes a third as long as reading the units. So both go on at once.
+	sound := make(chan bool)
+	go func() {
+		_, err := j.Key.Unseal(j.snapshotPurpose(), sealed)
+		sound <- err == nil
+	}()
+	_, body, _ := bytes.Cut(sealed, []byte("\n"))
+	head, err := parseSnapshot(body)
+	if !<-sound || err != nil {
 		return
 	}
-	units, lines := make([]state.Unit, head.Units), string(rest)
-	for i := range units {
-		var line string
-		line, lines, _ = strings.Cut(lines, "\n")
-		if readUnit(line, &units[i]) != nil {
-			return
-		}
-	}
-	head.Run.Units = units
 	j.Run = head.Run
 	j.at = head.position
 	j.saved = head.Seq
 }
 
+var errBadSnapshot = errors.New("the snapshot is not of this format")
+
+// parseSnapshot takes any bytes. The units' texts share their memory, so they must not be changed afterwards.
+func parseSnapshot(body []byte) (head snapshotHead, err error) {
+	first, rest, _ := bytes.Cut(body, []byte("\n"))
+	if err := json.Unmarshal(first, &head); err != nil {
+		return head, err
+	}
+	if head.Version > Version || head.Run == nil {
+		return head, errBadSnapshot
+	}
+	const shortestLine = 16
+	units := make([]state.Unit, 0, max(0, min(head.Units, len(rest)/shortestLine)))
+	for line := range strings.Lines(unsafe.String(unsafe.SliceData(rest), len(rest))) {
+		unit, err := readUnit(strings.TrimSuffix(line, "\n"))
+		if err != nil {
+			return head, err
+		}
+		units = append(units, unit)
+	}
+	if len(units) != head.Units {
+		return head, errBadSnapshot
+	}
+	head.Run.Units = units
+	return head, nil
+}
+
 // readUnit takes the fields in the order that appendUnit writes them.
-func readUnit(line string, u *state.Unit) (err error) {
+func readUnit(line string) (u state.Unit, err error) {
 	next := func() (field string) {
 		field, line, _ = strings.Cut(line, "\t")
 		return field
@@ -104,7 +129,7 @@ func readUnit(line string, u *state.Unit) (err error) {
 	u.ID = next()
 	u.Status = state.Status(next())
 	if u.Attempts, err = strconv.Atoi(next()); err != nil {
-		return err
+		return u, err
 	}
 	u.Commit = next()
 	proof, basis, _ := strings.Cut(next(), "/")
@@ -113,7 +138,7 @@ func readUnit(line string, u *state.Unit) (err error) {
 	// Most units of a long plan have cost nothing yet.
 	if cost := next(); cost != "0" {
 		if u.CostUSD, err = strconv.ParseFloat(cost, 64); err != nil {
-			return err
+			return u, err
 		}
 	}
 	flags := next()
@@ -123,9 +148,10 @@ func readUnit(line string, u *state.Unit) (err error) {
 	u.Touch = splitList(next())
 	u.Title = next()
 	if past := next(); past != "" {
-		return json.Unmarshal([]byte(past), &u.Past)
+		u.Past = &state.Past{}
+		err = json.Unmarshal([]byte(past), u.Past)
 	}
-	return nil
+	return u, err
 }
 
 func splitList(field string) []string {
