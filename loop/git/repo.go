@@ -106,6 +106,8 @@ var forOwnIndex = []setting{
 	{"core.ignoreStat", "false"},
 	{"core.safecrlf", "false"},
 	{"advice.addEmbeddedRepo", "false"},
+	// One for each core, where there are many files to write.
+	{"checkout.workers", "0"},
 }
 
 func (r *Repo) command(ctx context.Context, c call) *exec.Cmd {
