@@ -233,6 +233,7 @@ func (r *Run) accept(a *Attempt, commit string, at time.Time) error {
 // pastOfAccepted is the little that is still needed of a unit whose work was taken, and nil if that is nothing.
 func (r *Run) pastOfAccepted(unit *Unit, a *Attempt) *Past {
 	past := &Past{MovesBefore: len(r.Moves), Findings: a.Findings(), Request: unit.Past.Request, Screenshots: a.Evidence.Screenshots}
+	past.WrongVerify = a.Evidence.WrongVerify
 	if len(past.Findings)+len(past.Screenshots)+past.MovesBefore == 0 && past.Request == nil {
 		return nil
 	}

@@ -57,6 +57,8 @@ type Evidence struct {
 	Screenshots []Screenshot `json:"screenshots,omitempty"`
 	Size        DiffSize     `json:"size,omitzero"`
 	Ran         []Ran        `json:"ran,omitempty"`
+	// WrongVerify are those of the unit's verify commands that cannot work as they are written, and were set aside.
+	WrongVerify []string `json:"wrong_verify,omitempty"`
 	// Moves are the files and folders that the change renames, and that the plan names.
 	Moves []Move `json:"moves,omitempty"`
 	// Files are the first few that it changes.

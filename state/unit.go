@@ -75,6 +75,8 @@ type Past struct {
 	Request *Request `json:"request,omitempty"`
 	// Screenshots are those of the accepted attempt, which no later one may hand in again.
 	Screenshots []Screenshot `json:"screenshots,omitempty"`
+	// WrongVerify is that of the accepted attempt's evidence.
+	WrongVerify []string `json:"wrong_verify,omitempty"`
 	// MovesBefore counts the run's moves that came no later than the unit.
 	MovesBefore int `json:"moves_before,omitempty"`
 	Round

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"oac-guard/guards/evidence/recipe"
 	"oac-guard/state"
 	"oac-guard/state/plan"
 )
@@ -147,7 +148,9 @@ func hollowVerify(attempt Attempt, _ Lab) ([]state.Finding, error) {
 	const message = "the verify command `%s` starts nothing that could fail; make it run real tests"
 	var findings []state.Finding
 	for _, command := range attempt.Unit.Verify {
-		if Hollow(command, attempt.Candidate) {
+		// One that ends in `|| true` is the plan's own fault. It proves nothing, and no builder could mend it.
+		mayFailAsWritten := recipe.Trace(command, func(string) []byte { return nil }).MayFail
+		if mayFailAsWritten && Hollow(command, attempt.Candidate) {
 			findings = append(findings, state.Redf(RuleNoTests, message, command))
 		}
 	}

@@ -23,6 +23,8 @@ type Outcome struct {
 	NoTests bool `json:"no_tests,omitempty"`
 	// CannotRun: a program, a make target or a package script is missing.
 	CannotRun bool `json:"cannot_run,omitempty"`
+	// Misused: a test runner refused its command line, and no test ran.
+	Misused bool `json:"misused,omitempty"`
 	// Ran counts the tests that passed or failed. It is 0 when unknown, unless NoTests is set.
 	Ran int `json:"ran,omitempty"`
 	// Failed counts the failures, where Failing holds two tests of one name only once.
@@ -85,6 +87,7 @@ func (e Execution) Outcome() Outcome {
 	switch {
 	case e.Exit != 0:
 		o.CannotRun = read.Ran+read.Packages == 0 && (read.Missing || e.lacksProgram(text))
+		o.Misused = read.Misused && !read.Tested
 	case e.passesOnMissingProgram(text):
 		o.CannotRun = true
 	default:

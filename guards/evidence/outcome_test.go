@@ -54,6 +54,7 @@ func reading(o Outcome) string {
 	}
 	say(o.NoTests, "no tests")
 	say(o.CannotRun, "cannot run")
+	say(o.Misused, "misused")
 	say(o.Unread, "unread")
 	say(o.Partial, "partial")
 	say(o.Tested && o.Ran+o.Packages == 0, "tested")
@@ -155,4 +156,16 @@ func FuzzReadOutcome(f *testing.F) {
 			t.Errorf("%+v", o)
 		}
 	})
+}
+
+func TestPython3StandsInOnlyWhereThereIsNoPython(t *testing.T) {
+	programs := t.TempDir()
+	for _, program := range []string{"python3", "python"} {
+		must(t, os.WriteFile(filepath.Join(programs, program), []byte("#!/bin/sh\necho "+program+" $A $1"), 0o700))
+		shell := exec.Command("/bin/sh", "-c", Script("A=set python -V"))
+		shell.Env = []string{"PATH=" + programs}
+		if output, _ := shell.CombinedOutput(); string(output) != program+" set -V\n" {
+			t.Errorf("with %s installed, it prints %q", program, output)
+		}
+	}
 }

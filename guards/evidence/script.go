@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 
 	"oac-guard/guards/evidence/pattern"
 	"oac-guard/guards/evidence/recipe"
+	"oac-guard/guards/lang"
 )
 
 const (
@@ -46,7 +48,20 @@ type insertion struct {
 // A command under ! fails if one of its programs is missing.
 //
 // A `go test -run` whose output nothing reads gets -v, since without it a test that skips looks like one that passed.
+//
+// Where the machine has no `python`, `python3` stands in, and so on.
 func Script(command string) string {
+	const definition = `command -v %[1]s >/dev/null || %[1]s() { %[2]s "$@"; }` + "\n"
+	var standIns strings.Builder
+	for _, standIn := range lang.StandIns() {
+		if lang.Mentions(command, standIn.For) {
+			fmt.Fprintf(&standIns, definition, standIn.For, standIn.Program)
+		}
+	}
+	return standIns.String() + rewritten(command)
+}
+
+func rewritten(command string) string {
 	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
 	// The shell reports bad syntax best, and a here-document cannot be wrapped on its own line.
 	if err != nil || strings.Contains(strings.ReplaceAll(command, "<<<", ""), "<<") {

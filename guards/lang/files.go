@@ -84,6 +84,15 @@ func DependencyFolder(file string) string {
 // ToolFolders are where projects keep their own programs, from a project's folder.
 func ToolFolders() []string { return gather(func(l *Language) []string { return l.ToolFolders }) }
 
+// StandIns are those of all languages.
+func StandIns() []StandIn {
+	var all []StandIn
+	for _, language := range All() {
+		all = append(all, language.StandIns...)
+	}
+	return all
+}
+
 // NamedLikeTest reports whether a runner collects tests from a file of this name.
 func NamedLikeTest(file string) bool {
 	language := Of(file)

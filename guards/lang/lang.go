@@ -29,6 +29,7 @@ type Language struct {
 	Installed Globs
 	// ToolFolders hold a project's own programs, and come first on PATH.
 	ToolFolders []string
+	StandIns    []StandIn
 
 	// TestFiles are those from which a runner collects tests, wherever they lie.
 	TestFiles Globs
@@ -62,6 +63,9 @@ type Lock struct {
 	File    string
 	Follows Globs
 }
+
+// StandIn is a program that does the job on a machine which lacks the one that a command names.
+type StandIn struct{ For, Program string }
 
 // Output is the folders that a build makes beside a manifest.
 type Output struct {

@@ -92,7 +92,8 @@ func phpSyntax() Syntax {
 func phpTools() []Tool {
 	return []Tool{{
 		Runs:    []string{"phpunit", "simple-phpunit", "paratest", "pest", "php artisan test", "php ... phpunit"},
-		Cues:    []string{"OK (", ", Assertions: ", "No tests executed!"},
+		Cues:    []string{"OK (", ", Assertions: ", "No tests executed!", "Unknown option "},
+		Misused: `^PHPUnit \d.*\n+Unknown option `,
 		Summary: `^OK \(\d+ tests?, .*|^Tests: \d+, Assertions: .*|^No tests executed!`,
 		Total:   `(?:OK \(|Tests: )(\d+)`,
 		Idle:    `(?:Skipped|Incomplete): (\d+)`,

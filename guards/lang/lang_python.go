@@ -29,6 +29,7 @@ func python() Language {
 		},
 		Installed:   Globs{".venv", ".tox", ".nox", "site-packages"},
 		ToolFolders: []string{".venv/bin"},
+		StandIns:    []StandIn{{For: "python", Program: "python3"}},
 
 		TestFiles: Globs{"test_*.py", "*_test.py", "test.py", "tests.py"},
 		RunnerConfig: Globs{
@@ -124,6 +125,7 @@ func pythonTools() []Tool {
 	return []Tool{{
 		Runs:    []string{"pytest", "py.test", "python -m pytest", "tox", "nox", "python -m tox", "hatch test"},
 		Cues:    []string{" passed", " failed", " error", " skipped", " deselected", " xfailed", " xpassed", "no tests ran", "FAILED "},
+		Misused: `\[file_or_dir\].*\n.*: error: unrecognized arguments: `,
 		Summary: `^(?:=+ )?(?:no tests ran|\d+ [a-z]+(?:, \d+ [a-z ]+)*) in \d[\d.]*s.*`, // 1 failed, 2 passed in 0.1s
 		Passed:  `(\d+) x?passed`,
 		Failed:  `(\d+) (?:failed|errors?)\b`,

@@ -140,7 +140,8 @@ func rustTools() []Tool {
 	const goOn = "--no-fail-fast"
 	return []Tool{{
 		Runs:    []string{"cargo test"},
-		Cues:    []string{"test result: ", " FAILED\n", "error: test failed"},
+		Cues:    []string{"test result: ", " FAILED\n", "error: "},
+		Misused: `^error: (?:no library targets found|unexpected argument .*\n+(?:  tip: .*\n+)*Usage: cargo test)`,
 		Summary: `^test result: .*`, // test result: FAILED. 1 passed; 1 failed; 1 ignored; ...
 		Passed:  `(\d+) passed`,
 		Failed:  `(\d+) failed`,

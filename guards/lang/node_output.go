@@ -13,7 +13,8 @@ func nodeRunners() []Tool {
 	const passed, failed, skipped = `(\d+) passed`, `(\d+) failed`, `(\d+) (?:skipped|todo)`
 	return []Tool{{
 		Runs:     []string{"node ... --test", "tsx ... --test", "tap", "borp"},
-		Cues:     []string{"# pass ", "ℹ pass "},
+		Cues:     []string{"# pass ", "ℹ pass ", "node: bad option"},
+		Misused:  `^\S*node: bad option: `,
 		Summary:  `^[#ℹ] pass \d+\n[#ℹ] fail \d+(?:\n[#ℹ] (?:cancelled|skipped|todo) \d+)*`,
 		Passed:   `pass (\d+)`,
 		Failed:   `fail (\d+)`,
@@ -23,7 +24,8 @@ func nodeRunners() []Tool {
 		Refine:   refineNodeTest,
 	}, {
 		Runs:    []string{"jest", "react-scripts test"},
-		Cues:    []string{"Tests: ", "No tests found", "  ● "},
+		Cues:    []string{"Tests: ", "No tests found", "  ● ", "jestjs.io/docs/cli"},
+		Misused: `^  CLI Options Documentation:\n  https://jestjs\.io/docs/cli$`,
 		Summary: `^Tests: +(?:\d+ \w+, )*\d+ total|^No tests found.*`, // Tests: 1 failed, 1 passed, 2 total
 		Passed:  passed,
 		Failed:  failed,
@@ -36,7 +38,8 @@ func nodeRunners() []Tool {
 		},
 	}, {
 		Runs:    []string{"vitest"},
-		Cues:    []string{" Tests  ", "No test files found", " FAIL  "},
+		Cues:    []string{" Tests  ", "No test files found", " FAIL  ", "CACError: "},
+		Misused: `^CACError: Unknown option .*\n.*/vitest/dist/`,
 		Summary: `^ +Tests +(?:\d|no tests).*|^No test files found.*`, // Tests  1 failed | 1 passed (2)
 		Passed:  passed,
 		Failed:  failed,

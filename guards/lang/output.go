@@ -24,6 +24,8 @@ type Reading struct {
 	Unnamed, Partial bool
 	// Missing: a program or a script is not there.
 	Missing bool
+	// Misused: a runner refused its command line.
+	Misused bool
 }
 
 // Problem is one objection of a compiler, a linter or a loader. It is stored as JSON.
@@ -92,7 +94,7 @@ func (t *Tool) wrote(text string) bool {
 }
 
 func (t *Tool) read(text string, reports Reports) Reading {
-	r := Reading{Partial: t.Stopped.In(text), Missing: t.Missing.In(text)}
+	r := Reading{Partial: t.Stopped.In(text), Missing: t.Missing.In(text), Misused: t.Misused.In(text)}
 	for _, line := range t.Summary.All(text) {
 		failed := sum(t.Failed, line)
 		idle := sum(t.Idle, line)
@@ -132,6 +134,7 @@ func (r *Reading) add(more Reading) {
 	r.Unnamed = r.Unnamed || more.Unnamed
 	r.Partial = r.Partial || more.Partial
 	r.Missing = r.Missing || more.Missing
+	r.Misused = r.Misused || more.Misused
 	r.Ran += more.Ran
 	r.Failed += more.Failed
 	r.Skipped += more.Skipped

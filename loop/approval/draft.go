@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"oac-guard/guards"
+	"oac-guard/guards/lang"
 	"oac-guard/loop/project"
 	"oac-guard/loop/sandbox"
 	"oac-guard/loop/standards"
@@ -171,10 +172,12 @@ func (d *Draft) LeaveOutMerged(isMerged func(title string, unit plan.Unit) bool)
 	d.setLimits()
 }
 
-// Installed reports whether a program is on PATH.
+// Installed reports whether a program is on PATH, or one that stands in for it.
 func Installed(program string) bool {
-	_, err := exec.LookPath(program)
-	return err == nil
+	if _, err := exec.LookPath(program); err == nil {
+		return true
+	}
+	return slices.ContainsFunc(lang.StandIns(), func(s lang.StandIn) bool { return s.For == program && Installed(s.Program) })
 }
 
 // Title is a text as the state keeps it: short, on one line, and without control characters.

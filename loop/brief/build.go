@@ -83,6 +83,9 @@ func (b Build) judging() string {
 			p.say("- `%s` must pass", command)
 		}
 	}
+	if len(b.Unit.Verify) > 0 && !state.Blind(b.Checks) {
+		p.say("- If the test runner refuses a flag there, the plan is wrong. That command is then set aside, so go on without it")
+	}
 	for _, check := range b.Checks {
 		switch {
 		case b.Unit.ExpectRed:

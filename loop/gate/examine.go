@@ -106,6 +106,7 @@ func (g *Gate) Examine(ctx context.Context, s Subject) (report Report, err error
 		e.treeIsNew,
 		e.onlyTests,
 		e.setUp,
+		e.setAsideWrongVerify,
 		e.verify,
 		e.checks,
 		e.noChange,

@@ -22,15 +22,16 @@ import (
 
 // Rules about how commands did.
 const (
-	RuleVerify     = "gate.verify"
-	RuleCheck      = "gate.check"
-	RuleRegression = "gate.regression"
-	RuleMoved      = "gate.moved"
-	RuleFlaky      = "gate.flaky"
-	RuleSetup      = "gate.setup"
-	RuleNotRed     = "gate.not-red"
-	RuleHeldRed    = "gate.held-red"
-	RuleExecute    = "flow.execute"
+	RuleVerify      = "gate.verify"
+	RuleWrongVerify = "gate.wrong-verify"
+	RuleCheck       = "gate.check"
+	RuleRegression  = "gate.regression"
+	RuleMoved       = "gate.moved"
+	RuleFlaky       = "gate.flaky"
+	RuleSetup       = "gate.setup"
+	RuleNotRed      = "gate.not-red"
+	RuleHeldRed     = "gate.held-red"
+	RuleExecute     = "flow.execute"
 )
 
 // Gate runs commands in one slot, for one tick. It is not safe for concurrent use.

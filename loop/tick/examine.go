@@ -2,7 +2,6 @@ package tick
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"oac-guard/loop/gate"
@@ -132,7 +131,7 @@ func (a *Attempt) execute(ctx context.Context, node *flow.Node, open *state.Atte
 
 func (a *Attempt) passingCommands(open *state.Attempt) (commands []string) {
 	if !a.unit.ExpectRed {
-		commands = slices.Clone(a.unit.Verify)
+		commands = a.unit.VerifyBut(open.Evidence.WrongVerify)
 	}
 	for _, check := range open.Evidence.Checks {
 		if check.Green {

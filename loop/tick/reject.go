@@ -120,7 +120,7 @@ func (r rejection) verifyOf(p piece) (proven []gate.Proven) {
 		if commit.Unit == nil || commit.Unit.Commit != commit.ID || !commit.Unit.Proven() {
 			continue
 		}
-		for _, command := range r.tick.Approved.SpecOf(commit.Unit).Verify {
+		for _, command := range r.tick.Approved.SpecOf(commit.Unit).VerifyBut(commit.Unit.History().WrongVerify) {
 			proven = append(proven, gate.Proven{Unit: commit.Unit.ID, Command: command})
 		}
 	}

@@ -62,7 +62,7 @@ func screenshotsOfOthers(run *state.Run, except string) map[string]bool {
 // provenBy gives an accepted unit's verify commands, with the paths in them as later units have renamed them.
 func (t *Tick) provenBy(unit *state.Unit, spec plan.Unit) (proven []gate.Proven) {
 	laterMoves := t.state().Moves[unit.History().MovesBefore:]
-	for _, command := range spec.Verify {
+	for _, command := range spec.VerifyBut(unit.History().WrongVerify) {
 		if p := (gate.Proven{Unit: unit.ID, Command: command}).After(laterMoves); p.Command != "" {
 			proven = append(proven, p)
 		}

@@ -2,6 +2,8 @@
 // A plan is read by its schema if it has one (formats.go), else by its structure (package layout), and else as one unit.
 package plan
 
+import "slices"
+
 // Plan is what was understood of a Source.
 type Plan struct {
 	Dialect string   `json:"dialect"`
@@ -80,6 +82,11 @@ type Unit struct {
 	UI             bool        `json:"ui,omitempty"`
 	Kind           Kind        `json:"kind,omitempty"`
 	Inferred       []Inference `json:"inferred,omitempty"`
+}
+
+// VerifyBut gives the unit's verify commands without some.
+func (u Unit) VerifyBut(wrong []string) []string {
+	return slices.DeleteFunc(slices.Clone(u.Verify), func(command string) bool { return slices.Contains(wrong, command) })
 }
 
 // Kind says what a unit does. The zero value builds, and so must change something.
