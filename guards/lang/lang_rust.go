@@ -84,8 +84,10 @@ func rustSyntax() Syntax {
 		testAttribute = `#\[(?:\w+::)*(?:test|rstest|test_case)\b[^\]]*\]\s*` // #[tokio::test]
 		header        = rustAttribute + `*` + testAttribute + rustAttribute + `*(?:pub )?(?:async )?fn (\w+)[^{]*\{`
 		onlyIf        = `#!?\[cfg\((?:[^t]|t[^e])` // any condition but test
-		// On a function, a module or the file. On a statement, it picks between two ways to do one thing.
-		itemOnlyIf = onlyIf + `[^\]]*\]\s*` + rustAttribute + `*(?:pub\S* )?(?:async )?(?:fn|mod)\b|#!\[cfg\((?:[^t]|t[^e])`
+		// On a statement or a helper, it picks between two ways to do one thing.
+		beforeItem     = onlyIf + `[^\]]*\]\s*` + rustAttribute + `*(?:pub\S* )?`
+		functionOnlyIf = beforeItem + `(?:async )?fn\b`
+		moduleOnlyIf   = beforeItem + `mod\b|#!\[cfg\((?:[^t]|t[^e])`
 	)
 	return Syntax{
 		Quoted: pattern.Any(
@@ -98,12 +100,13 @@ func rustSyntax() Syntax {
 		Inline: inlineRustTests,
 		Skip: pattern.Any(
 			`#!?\[(?:ignore|cfg_attr\([^\]]*ignore)`,
-			itemOnlyIf,
+			functionOnlyIf,
+			moduleOnlyIf,
 			`#\[cfg\((?:any\(\)|(?i:false))\)\]`, // a condition that never holds
 			`\A[^{]*\{\s*return\b`,               // a return before anything else
 			`\bif false\b`,
 		),
-		Off:     onlyIf,
+		Off:     moduleOnlyIf,
 		Check:   `\b(?:assert|panic|unreachable|check|expect|unwrap|verify)\w*|\?[;.)]`,
 		Silence: `process::exit\(0\)`,
 		Frame:   `^(?:use .*|#\[cfg\(test\)\]|mod \w+ ?[{;]|\})$`,
