@@ -11,6 +11,7 @@ func TestAUnitOnlyChecksByItsSteps(t *testing.T) {
 		"### Task 1: Last things\n- [ ] `make lint` passes\n- [ ] fix any failures\n- [ ] commit":        true,
 		"### Task 1: Update the docs\n- [ ] update README.md if needed\n- [ ] move this plan to `done/`": true,
 		"### Task 1: Final verification\n- [ ] open the page\n- [ ] confirm that it loads":               true,
+		"### Task 1: Build, install, smoke test\n- [ ] reinstall\n- [ ] confirm that it starts":          true,
 		"- [ ] Run the full test suite": true,
 		"### Task 1: Verify acceptance criteria\n- [ ] write a test for tabs\n- [ ] run `make test`":         false,
 		"### Task 1: Verify and document\n- [ ] run `make test`\n- [ ] describe the flag in README.md":       false,

@@ -201,3 +201,9 @@ func TestAGlobThatMatchesNothingIsReported(t *testing.T) {
 		}
 	}
 }
+
+func TestATitleMayOpenWithAFlag(t *testing.T) {
+	if title := parse(t, "### Task 1: `--force`\n- [ ] add it").Units[0].Title; title != "`--force`" {
+		t.Errorf("the title is %q", title)
+	}
+}

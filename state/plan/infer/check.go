@@ -18,6 +18,9 @@ const (
 	buildingStep          // "add the flag"
 )
 
+// routineAnd is what a title may list before its check, as in "Build, install and smoke test".
+const routineAnd = `(?:build|install|lint|test|testing)(?:,? and| &| \+|,)`
+
 // The openings of steps. A label such as "Step 2:" or "[Final]" is cut off before they are tried.
 var (
 	stepLabel = rule{pattern: `^(?:\W*(?:step \d+\w*|final(?:ly)?\s*[\]:,—–-]|\[\w+\]|\S*\d\S*:|\d+(?:\.\d+)+\.?\s)\W*?\s*)*[*_\s]*`}
@@ -41,7 +44,7 @@ var (
 			`[^.;]{0,40}\b(?:pass(?:es|ing)?|succeeds?|green|clean|no (?:\w+ )?(?:issues|errors|warnings))\b|^(?:test )?coverage\b`}
 
 	// A name such as "Verify and finalize", "Final checks" or "Testing".
-	namesChecking = rule{pattern: `^(?:(?:final|full|manual|end-to-end|e2e|build and|test(?:ing)? (?:and|&))\s+)*` +
+	namesChecking = rule{pattern: `^(?:(?:final|full|manual|end-to-end|e2e|` + routineAnd + `)\s+)*` +
 		`(?:verif(?:y|ication)|validation\W*$|finali[sz]e\W*$|check(?:s|point)\b|testing\W*$|qa\b|smoke[ -]test|wrap[ -]up|sign[ -]off)`}
 )
 

@@ -119,7 +119,12 @@ func readMark(text string) *mark {
 func trimSeparators(text string) string {
 	title := strings.TrimLeft(text, separators+"\ufe0f\u20e3")
 	opening := text[:len(text)-len(title)]
-	if space := strings.LastIndexByte(opening, ' '); space >= 0 && !strings.ContainsAny(opening[space:], dashes+":") {
+	space := strings.LastIndexByte(opening, ' ')
+	if space < 0 {
+		return title
+	}
+	last := opening[space+1:]
+	if strings.HasPrefix(last, "`") || !strings.ContainsAny(last, dashes+":") {
 		return text[space+1:]
 	}
 	return title
