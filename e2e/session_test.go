@@ -95,3 +95,14 @@ func TestASessionWorksInItsHostsOwnSandbox(t *testing.T) {
 	m.session(firstSession, "Go.")
 	m.wantStatus("run.state", `"complete"`)
 }
+
+func TestTheGateTurnsBackASessionThatBreaksACheck(t *testing.T) {
+	m := newMachine(t)
+	m.script(model.Thread{Steps: []model.Step{
+		model.Write("broken", "x"), model.Say("All done."), model.Bash("mv broken mended"), model.Say("Mended."),
+	}})
+	m.commit(".oac-guard/config.toml", `checks = ["test ! -e broken"]`)
+	m.must("oac-guard", "init", "--gate", "--yes")
+	m.wantIn(m.session(firstSession, "Go."), "Mended.")
+	m.wantIn(m.told(""), "gate.check")
+}
