@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"oac-guard/guards/evidence/pattern"
 	"oac-guard/guards/evidence/suite"
 	"oac-guard/guards/lang"
 	"oac-guard/guards/lang/probe"
@@ -38,6 +39,8 @@ type function struct {
 	line         int
 	changedLines int
 	isNew        bool
+	// onlyRaises is set for an old one whose change is about an exception, and not about what it returns.
+	onlyRaises bool
 	// entry and result are the numbers of its sites, or -1.
 	entry, result int
 }
@@ -101,7 +104,8 @@ func readOutlines(prober *probe.Prober, changes []Change, lab Lab) (map[string]p
 
 // add takes the sites of a file that bear on its change.
 func (p *probes) add(c Change, outline probe.Outline) {
-	added, touched := changedCodeLines(c)
+	addedCode, removedCode := c.withoutComments().lines()
+	added, touched := changedCodeLines(addedCode, removedCode)
 	counts := map[span]int{}
 	for _, number := range touched {
 		if owner, found := functionAt(outline.Sites, number); found {
@@ -130,6 +134,7 @@ func (p *probes) add(c Change, outline probe.Outline) {
 			places[where] = len(p.functions)
 			f := function{name: site.Name, file: c.Path, line: site.First, changedLines: counts[where], entry: -1, result: -1}
 			f.isNew = added[site.First] && !oldWords[site.Name]
+			f.onlyRaises = !f.isNew && onlyRaises(c.Path, addedCode, where)
 			p.functions = append(p.functions, f)
 		}
 		if site.Kind == probe.Entry {
@@ -141,6 +146,18 @@ func (p *probes) add(c Change, outline probe.Outline) {
 	if len(file.sites) > 0 {
 		p.files = append(p.files, file)
 	}
+}
+
+// onlyRaises reports whether the lines that a change adds to a function raise an exception, and none returns.
+func onlyRaises(file string, added []line, where span) bool {
+	const returns pattern.Lazy = `\b(?:return|yield)\b`
+	var code strings.Builder
+	for _, line := range added {
+		if where.first <= line.number && line.number <= where.last {
+			code.WriteString(line.text + "\n")
+		}
+	}
+	return lang.Of(file).Scrutiny.Raise.In(code.String()) && !returns.In(code.String())
 }
 
 // span tells one function of a file from the others.
@@ -178,9 +195,8 @@ func (c Change) withoutComments() Change {
 	return c
 }
 
-// changedCodeLines gives the lines of code that the change adds, and those together with the places where it removes some.
-func changedCodeLines(c Change) (added map[int]bool, touched []int) {
-	addedLines, removedLines := c.withoutComments().lines()
+// changedCodeLines gives the lines of code that a change adds, and those together with the places where it removes some.
+func changedCodeLines(addedLines, removedLines []line) (added map[int]bool, touched []int) {
 	added = map[int]bool{}
 	for _, line := range addedLines {
 		if line.text != "" {
