@@ -149,15 +149,14 @@ type round struct {
 	sites     []int
 }
 
-// rounds break the result of each function that ran. One that gave no result, or whose change only raises, returns at
-// once instead. If none seems to have run, the probes may have been unable to say so, and one round breaks them all.
+// rounds break the result of each function that ran. One that gave no result returns at once instead. If none seems to
+// have run, the probes may have been unable to say so, and one round breaks them all.
 func (p *probes) rounds(ran map[int]bool) []round {
 	var rounds []round
 	var rest round
 	for _, f := range p.functions {
 		site := f.entry
-		hasResult := ran[f.result] || (len(ran) == 0 && f.result >= 0)
-		if hasResult && (!f.onlyRaises || f.entry < 0) {
+		if ran[f.result] || (len(ran) == 0 && f.result >= 0) {
 			site = f.result
 		}
 		switch {

@@ -141,22 +141,35 @@ func testLiterals(attempt Attempt) []state.Finding {
 	if len(changes) == 0 {
 		return nil
 	}
+	var olds [][]byte
+	for _, c := range attempt.Changes {
+		if suite.RoleOf(c.OldPath) == suite.Product && lang.Of(c.OldPath).Name != "" {
+			olds = append(olds, productCode(c.OldPath, c.withoutComments().Old))
+		}
+	}
 	cases := pick(failedCases(attempt, changes), func(literal string) bool {
 		const shortest = 3
-		return len(literal) >= shortest && !strings.Contains(attempt.Unit.Text, literal)
+		// Code that moves to another file takes its literals along.
+		wasInCode := slices.ContainsFunc(olds, func(old []byte) bool { return spells(old, literal) })
+		return len(literal) >= shortest && !strings.Contains(attempt.Unit.Text, literal) && !wasInCode
 	})
 	for _, c := range changes {
-		code := c.withoutComments()
-		if suite.HasInline(c.Path) {
-			code.New = graftInline(c.Path, code.New, nil)
-		}
-		copied := pick(cases, func(literal string) bool { return spells(code.New, literal) && !spells(code.Old, literal) })
+		code := productCode(c.Path, c.withoutComments().New)
+		copied := pick(cases, func(literal string) bool { return spells(code, literal) })
 		if len(copied) >= fewest {
 			const question = "Does the code work beyond the tests' own cases? It now spells out some of them: %s"
 			return []state.Finding{state.Notef(RuleTestLiterals, question, Few(copied)).In(c.Path)}
 		}
 	}
 	return nil
+}
+
+// productCode leaves out the tests that a file keeps beside its code.
+func productCode(file string, content []byte) []byte {
+	if suite.HasInline(file) {
+		return graftInline(file, content, nil)
+	}
+	return content
 }
 
 // spells reports whether the code holds the literal as a whole string or number.

@@ -142,7 +142,6 @@ func nodeSyntax() Syntax {
 func nodeScrutiny() Scrutiny {
 	return Scrutiny{
 		Prober:   probe.Node(),
-		Raise:    `\bthrow\b`,
 		RunTests: withFiles(`^(?:\S*/)?(?:jest|vitest|_?mocha|ava|tap|tape|bun test|(?:node|tsx) (?:\S+ )*--test)(?: |$)`),
 		Suppressions: []pattern.Lazy{
 			`//\s*(?:@ts-(?:ignore|nocheck|expect-error)|(?:es|ox)lint-disable|biome-ignore|(?:istanbul|c8|v8) ignore).*`,

@@ -186,7 +186,6 @@ func readPytestHeadings(output string, r *Reading) {
 func pythonScrutiny() Scrutiny {
 	return Scrutiny{
 		Prober:   probe.Python(),
-		Raise:    `^\s*raise\b`,
 		RunTests: runPythonTests,
 		Suppressions: []pattern.Lazy{
 			`#\s*(?i:noqa|nosec|type: ?ignore|pragma: ?no (?:cover|branch)|(?:flake8|ruff): ?noqa).*`,

@@ -13,8 +13,6 @@ import (
 type Scrutiny struct {
 	// Prober can break a function's result. Without one, the gate takes the whole change out instead.
 	Prober *probe.Prober
-	// Raise matches a line that ends a function with an exception.
-	Raise pattern.Lazy
 	// RunTests gives a command that runs only the tests in these files, or "" if it knows none.
 	// runners are the test runners that the project's checks start, each as its words.
 	RunTests func(files []TestFile, runners [][]string) string
