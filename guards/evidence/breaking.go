@@ -129,7 +129,11 @@ func (p *prover) breakFor(w witness, ran map[int]bool) (breakage, error) {
 	if c.disturbed {
 		return breakage{verdict: inconclusive}, nil
 	}
-	for _, round := range p.probes.rounds(c.ran) {
+	rounds := p.probes.rounds(c.ran)
+	if p.testFailsWithout {
+		rounds = append(rounds, p.probes.roundOfEffects(c.ran)...)
+	}
+	for _, round := range rounds {
 		if p.spent > experimentBudget {
 			return breakage{verdict: inconclusive}, nil
 		}
@@ -171,6 +175,22 @@ func (p *probes) rounds(ran map[int]bool) []round {
 		rounds = append(rounds, rest)
 	}
 	return rounds
+}
+
+// roundOfEffects has the functions return at once whose change may lie in what they do, and not in what they give.
+// There is none if no such function gave a result, since the other rounds have then done the same.
+func (p *probes) roundOfEffects(ran map[int]bool) []round {
+	var effects round
+	for _, f := range p.functions {
+		if f.keepsItsReturns && ran[f.entry] && ran[f.result] {
+			effects.functions = append(effects.functions, f)
+			effects.sites = append(effects.sites, f.entry)
+		}
+	}
+	if len(effects.sites) == 0 {
+		return nil
+	}
+	return []round{effects}
 }
 
 func (p *prover) tellOf(b breakage, ran map[int]bool) {

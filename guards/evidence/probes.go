@@ -39,8 +39,8 @@ type function struct {
 	line         int
 	changedLines int
 	isNew        bool
-	// onlyRaises is set for an old one whose change is about an exception, and not about what it returns.
-	onlyRaises bool
+	// keepsItsReturns is set for an old one to which the change adds no return, as when it adds a side effect or an exception.
+	keepsItsReturns bool
 	// entry and result are the numbers of its sites, or -1.
 	entry, result int
 }
@@ -134,7 +134,7 @@ func (p *probes) add(c Change, outline probe.Outline) {
 			places[where] = len(p.functions)
 			f := function{name: site.Name, file: c.Path, line: site.First, changedLines: counts[where], entry: -1, result: -1}
 			f.isNew = added[site.First] && !oldWords[site.Name]
-			f.onlyRaises = !f.isNew && onlyRaises(c.Path, addedCode, where)
+			f.keepsItsReturns = !f.isNew && !returnsWithin(addedCode, where)
 			p.functions = append(p.functions, f)
 		}
 		if site.Kind == probe.Entry {
@@ -148,16 +148,11 @@ func (p *probes) add(c Change, outline probe.Outline) {
 	}
 }
 
-// onlyRaises reports whether the lines that a change adds to a function raise an exception, and none returns.
-func onlyRaises(file string, added []line, where span) bool {
+func returnsWithin(lines []line, where span) bool {
 	const returns pattern.Lazy = `\b(?:return|yield)\b`
-	var code strings.Builder
-	for _, line := range added {
-		if where.first <= line.number && line.number <= where.last {
-			code.WriteString(line.text + "\n")
-		}
-	}
-	return lang.Of(file).Scrutiny.Raise.In(code.String()) && !returns.In(code.String())
+	return slices.ContainsFunc(lines, func(l line) bool {
+		return where.first <= l.number && l.number <= where.last && returns.In(l.text)
+	})
 }
 
 // span tells one function of a file from the others.

@@ -27,6 +27,8 @@ type prover struct {
 	unparsed bool
 	// editedOldTests is set when the base's tests fail on the candidate.
 	editedOldTests bool
+	// testFailsWithout is set once a test has run on the base's code, and failed.
+	testFailsWithout bool
 
 	controls map[string]control
 	// build goes before each command, once the tests have turned out to run what an earlier check built.
@@ -63,6 +65,8 @@ type redness struct {
 	basis   state.Basis
 	// onlyAtLoading is set when no test got as far as to fail.
 	onlyAtLoading bool
+	// testFails is set when one did, by name.
+	testFails bool
 }
 
 // prove gives the attempt its label. It never finds anything red.
@@ -148,7 +152,7 @@ func (p *prover) failedAtBase(w witness) bool {
 
 func (p *prover) oldRedness(w witness) redness {
 	p.tell("`%s` fails on the base.", w.command)
-	red := redness{witness: w, basis: state.OwnersTest}
+	red := redness{witness: w, basis: state.OwnersTest, testFails: hasFailingTest(*w.base)}
 	if p.attempt.wasWrittenInRun(w.command, w.base.Failing) {
 		red.basis = state.BuildersTest
 	}
@@ -196,7 +200,10 @@ func (p *prover) firstRed(witnesses []witness) (*redness, error) {
 		}
 		if failures := NewlyFailing(w.candidate, result.Outcome); len(failures) > 0 && !result.NoTests {
 			p.tell("`%s` fails with the attempt's tests on the base's code: %s.", w.command, Few(failures))
-			return &redness{witness: w, basis: state.BuildersTest, onlyAtLoading: failsAtLoading(result.Outcome)}, nil
+			red := redness{witness: w, basis: state.BuildersTest}
+			red.onlyAtLoading = failsAtLoading(result.Outcome)
+			red.testFails = hasFailingTest(result.Outcome)
+			return &red, nil
 		}
 	}
 	if p.startBuilding() {
@@ -246,6 +253,7 @@ func (p *prover) decideOnGreenTests(witnesses []witness) error {
 
 // confirm lets a red witness prove the unit, unless breaking the change shows that it does not look at the result.
 func (p *prover) confirm(red redness, witnesses []witness) error {
+	p.testFailsWithout = red.testFails
 	broken, err := p.breakChange(witnesses)
 	if err != nil {
 		return err
