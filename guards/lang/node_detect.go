@@ -66,6 +66,10 @@ func managerByFiles(f Folder) string {
 	if f.Has("pnpm-workspace.yaml") {
 		return "pnpm"
 	}
+	// Bun is the one that npx does not stand in for, so a second lock file serves better on a machine without it.
+	if f.Has(packageManagerNamed("npm").locks...) && f.Has(packageManagerNamed("bun").locks...) && !f.Installed("bun") {
+		return "npm"
+	}
 	for _, name := range []string{"pnpm", "yarn", "bun"} {
 		if f.Has(packageManagerNamed(name).locks...) {
 			return name
@@ -116,7 +120,7 @@ func scriptKinds() []scriptKind {
 
 func detectNode(f Folder) (Project, bool) {
 	if !packageJSON(f).IsObject() {
-		return Project{}, false
+		return detectLooseNode(f)
 	}
 	top := nodeWorkspaceOf(f)
 	manager := packageManagerOf(top)
@@ -150,6 +154,15 @@ func detectNode(f Folder) (Project, bool) {
 		p.add(own...)
 	}
 	return p, true
+}
+
+// detectLooseNode finds tests for Node's own runner in a project with no package.json.
+func detectLooseNode(f Folder) (Project, bool) {
+	const runner = "node --test"
+	if !f.IsTop() || runnerByFiles(f) != runner {
+		return Project{}, false
+	}
+	return Project{Steps: []Step{f.Step(Test, runner)}, Loose: true}, true
 }
 
 // steps has one step for the package's script of this kind, or none.
