@@ -207,3 +207,17 @@ func TestATitleMayOpenWithAFlag(t *testing.T) {
 		t.Errorf("the title is %q", title)
 	}
 }
+
+func TestTheAuthorsFolderMeansTheWorkspace(t *testing.T) {
+	for command, want := range map[string]string{
+		"cd /Users/ann/shop && make test":                  "cd . && make test",
+		"cd /no-such-volume && test -d src/no-such-volume": "cd . && test -d src/no-such-volume",
+		"cd C:/code/shop && make test":                     "cd . && make test",
+		"cd /tmp/not-made-yet && make test":                "cd /tmp/not-made-yet && make test",
+		"cd /dev && test -e null":                          "cd /dev && test -e null",
+	} {
+		if got := parse(t, "- [ ] Work\n  - verify: `"+command+"`").Units[0].Verify; len(got) != 1 || got[0] != want {
+			t.Errorf("%s gives %q", command, got)
+		}
+	}
+}
