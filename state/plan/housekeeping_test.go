@@ -12,6 +12,7 @@ func TestAUnitOnlyChecksByItsSteps(t *testing.T) {
 		"### Task 1: Update the docs\n- [ ] update README.md if needed\n- [ ] move this plan to `done/`": true,
 		"### Task 1: Final verification\n- [ ] open the page\n- [ ] confirm that it loads":               true,
 		"### Task 1: Build, install, smoke test\n- [ ] reinstall\n- [ ] confirm that it starts":          true,
+		"### Task 1: The whole\n- [ ] run all tests\n- [ ] final commit if anything moved":               true,
 		"- [ ] Run the full test suite": true,
 		"### Task 1: Verify acceptance criteria\n- [ ] write a test for tabs\n- [ ] run `make test`":         false,
 		"### Task 1: Verify and document\n- [ ] run `make test`\n- [ ] describe the flag in README.md":       false,
@@ -79,5 +80,13 @@ func TestAPlanInAPackageIsFiledInThatPackage(t *testing.T) {
 	p := Plan{MoveTo: "docs/plans/completed/"}
 	if got := p.FiledAt("web/docs/plans/a.md"); got != "web/docs/plans/completed/a.md" {
 		t.Error(got)
+	}
+}
+
+func TestStepsThatMostlyCheckMakeOnlyTheLastUnitACheck(t *testing.T) {
+	const steps = "- [ ] run all tests\n- [ ] sample output of the tool\n- [ ] verify that the log has it\n"
+	units := parse(t, "### Task 1: The whole\n"+steps+"### Task 2: The whole again\n"+steps).Units
+	if units[0].Kind == KindCheck || units[1].Kind != KindCheck {
+		t.Errorf("the kinds are %q and %q", units[0].Kind, units[1].Kind)
 	}
 }

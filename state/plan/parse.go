@@ -66,6 +66,7 @@ func Parse(s Source, root string) (*Plan, error) {
 	}
 	r.Units = make([]Unit, len(r.entries))
 	for i, e := range r.entries {
+		e.words.IsLast = i > 0 && i == len(r.entries)-1
 		r.settle(e)
 		e.Unmarked = !e.Done && len(e.marks) == 0
 		r.Units[i] = e.Unit

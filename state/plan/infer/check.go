@@ -32,7 +32,7 @@ var (
 		pattern: `\b(?:if|as|where) (?:needed|necessary|required|applicable|appropriate|relevant|any)\b` +
 			`|\(only if\s|^update \S+(?: [\w-]+){0,4} \(?if\s|^fix (?:any|all|whatever)\b[^.;]*\b(?:fail|issue|error|warning|finding|problem|regression|lint)`}
 	// "do NOT update the changelog", "No code changes expected", "Commit", "Files:".
-	ordersNothing = rule{pattern: `^(?:do not|don't|never|none\b|n/a\b|no (?:\w+ )?changes?\b|expected\b|commit\b|files\W*$)`}
+	ordersNothing = rule{pattern: `^(?:do not|don't|never|none\b|n/a\b|no (?:\w+ )?changes?\b|expected\b|(?:final )?commit\b|files\W*$)`}
 
 	// "verify …", "run …", "manual test: …", "check that …".
 	ordersCheck = rule{pattern: `^(?:(?:re-?|double-|spot-|sanity[ -]|manually )?(?:verify|confirm|re-?read|inspect)\b` +
@@ -104,7 +104,7 @@ var (
 )
 
 // Check finds a unit that may finish with no change: none of its steps orders one, and at least one looks at the result.
-// The title decides only where there are no steps, or where a step's wording is not understood.
+// Where a step's wording is not understood, the title decides, or in a plan's last unit what most steps do.
 func Check(u Unit) string {
 	if u.hasType("check", "verify", "accept", "acceptance", "gate", "qa", "test-verify", "e2e-verify") {
 		return u.byType()
@@ -114,11 +114,13 @@ func Check(u Unit) string {
 	}
 	// first has the first step of each kind.
 	var first [buildingStep]string
+	var count [buildingStep]int
 	for _, step := range u.Steps {
 		kind := kindOfStep(step)
 		if kind == buildingStep {
 			return ""
 		}
+		count[kind]++
 		if first[kind] == "" {
 			first[kind] = step
 		}
@@ -137,6 +139,8 @@ func Check(u Unit) string {
 		// "Add the flag", with the one step "run the tests".
 		return ""
 	case first[unclearStep] == "" && !u.LeadIsStep:
+		return evidence
+	case u.IsLast && count[checkingStep] > max(1, count[unclearStep]):
 		return evidence
 	case namesChecking.matches(title) || titleOnlyChecks(title) != "":
 		return evidence

@@ -20,6 +20,8 @@ type Unit struct {
 	LeadIsStep bool
 	// NamedChecks is set where the title is a word such as "Verification", in any language.
 	NamedChecks bool
+	// IsLast is set for the last of several units, which is where plans check their work.
+	IsLast bool
 }
 
 func (u Unit) hasType(types ...string) bool { return slices.Contains(types, u.Type) }
