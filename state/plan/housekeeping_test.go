@@ -13,6 +13,7 @@ func TestAUnitOnlyChecksByItsSteps(t *testing.T) {
 		"### Task 1: Final verification\n- [ ] open the page\n- [ ] confirm that it loads":               true,
 		"### Task 1: Build, install, smoke test\n- [ ] reinstall\n- [ ] confirm that it starts":          true,
 		"### Task 1: The whole\n- [ ] run all tests\n- [ ] final commit if anything moved":               true,
+		"### Task 1: The whole\n- [ ] **Step 1: Run all tests**\n- [ ] **Step 2: Verify the log**":       true,
 		"- [ ] Run the full test suite": true,
 		"### Task 1: Verify acceptance criteria\n- [ ] write a test for tabs\n- [ ] run `make test`":         false,
 		"### Task 1: Verify and document\n- [ ] run `make test`\n- [ ] describe the flag in README.md":       false,

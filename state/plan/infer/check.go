@@ -23,7 +23,8 @@ const routineAnd = `(?:build|install|lint|test|testing)(?:,? and| &| \+|,)`
 
 // The openings of steps. A label such as "Step 2:" or "[Final]" is cut off before they are tried.
 var (
-	stepLabel = rule{pattern: `^(?:\W*(?:step \d+\w*|final(?:ly)?\s*[\]:,—–-]|\[\w+\]|\S*\d\S*:|\d+(?:\.\d+)+\.?\s)\W*?\s*)*[*_\s]*`}
+	stepLabel = rule{pattern: `^(?:\W*(?:step \d+\w*\s*[:.)—–-]?|final(?:ly)?\s*[\]:,—–-]|` +
+		`\[\w+\]|\S*\d\S*:|\d+(?:\.\d+)+\.?\s)\W*?\s*)*[*_\s]*`}
 
 	// A second order in the same step, as in "run the tests and add one for tabs".
 	ordersChangeToo = rule{hints: "and |then ", pattern: `\s(?:and|then)\s+(?:add|implement|write|create|update|document|refactor)\s`}
