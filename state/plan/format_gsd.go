@@ -157,6 +157,7 @@ func (r *reading) readGSDTask(e *entry, task element) error {
 		e.Manual = []string{cmp.Or(innerOf(task.inner, "how-to-verify"), innerOf(task.inner, "instructions"), e.Title)}
 		return nil
 	}
+	e.words.Intro = innerOf(task.inner, "action") + "\n" + innerOf(task.inner, "done")
 	add(&e.Context, filesNamedIn(strings.ReplaceAll(innerOf(task.inner, "files"), "\n", ","))...)
 	if err := r.readGSDVerify(e, innerOf(task.inner, "verify")); err != nil {
 		return err

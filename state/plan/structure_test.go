@@ -221,3 +221,12 @@ func TestTheAuthorsFolderMeansTheWorkspace(t *testing.T) {
 		}
 	}
 }
+
+func TestAGSDTaskIsTestFirstByItsAction(t *testing.T) {
+	for action, want := range map[string]bool{"All tests should initially fail.": true, "The tests should fail on bad input.": false} {
+		text := "<task>\n<name>Create test_tabs.py with cases</name>\n<action>" + action + "</action>\n</task>\n"
+		if got := parse(t, text).Units[0].ExpectRed; got != want {
+			t.Errorf("%s gives %t", action, got)
+		}
+	}
+}

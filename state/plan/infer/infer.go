@@ -15,7 +15,7 @@ type Unit struct {
 	Steps    []string // what it says to do, without what it forbids
 	Criteria []string
 	Section  string // the heading above it
-	Intro    string // what that section says before its first unit
+	Intro    string // what that section says before its first unit, or what the unit says in prose
 	// LeadIsStep is set where the lead is itself an order, as in a box, and not a name over the steps, as in a heading.
 	LeadIsStep bool
 	// NamedChecks is set where the title is a word such as "Verification", in any language.

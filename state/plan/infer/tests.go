@@ -22,13 +22,15 @@ const (
 var (
 	red = rule{hints: "fail|red", pattern: failingTest + `|` + redInCapitals + `|` + write + `[^.;]*\btests?\b.{0,120}\b(?:` + failsFirst + `)`}
 	// A section's "Write these tests first, and ensure they fail".
-	redSection = rule{hints: "fail", pattern: `(?:ensure|confirm|verify) (?:that )?they fail|must be observed failing` +
-		`|tests? (?:must|should) (?:be written and (?:must )?)?fail (?:first|before)`}
+	redSection = rule{hints: "fail|red ", pattern: `(?:ensure|confirm|verify) (?:that )?they fail|must be observed failing` +
+		`|tests? (?:must|should) (?:be written and (?:must )?)?fail (?:first|before)` +
+		`|tests? (?:must|should|will) (?:all )?(?:initially fail|fail initially)|fail\w* (?-i:\(RED\b)|(?-i:\bRED) (?:phase|state)\b`}
 	// A step's "Run the tests (they will fail until Task 2)".
 	redStep = rule{hints: "fail", pattern: `\b(?:they|tests?) (?:must|should|will|are expected to) fail until\b`}
-	// "Contract tests for the API"
-	namesTests = rule{hints: "test", pattern: `^(?:(?:write|add|create)\s+)?(?:[\w-]+\s+){0,2}tests?\s+(?:for|in|of|that)\s`}
-	green      = rule{hints: "implement|fix|make|green|get ", pattern: clause + stepNumber + `(?:then\s+)?(?:` + turnGreen + `)|(?-i:\bGREEN\b)`}
+	// "Contract tests for the API", "Create test_api.py"
+	namesTests = rule{hints: "test|spec", pattern: `^(?:(?:write|add|create)\s+)?(?:[\w-]+\s+){0,2}tests?\s+(?:for|in|of|that)\s` +
+		`|` + write + `(?:` + testByName + `)`}
+	green = rule{hints: "implement|fix|make|green|get ", pattern: clause + stepNumber + `(?:then\s+)?(?:` + turnGreen + `)|(?-i:\bGREEN\b)`}
 )
 
 // Red finds a unit that only writes tests which must fail.
