@@ -55,7 +55,7 @@ func packageManagerOf(f Folder) packageManager {
 		return packageManagerNamed("berry")
 	}
 	manager := packageManagerNamed(name)
-	comesFromNpm := name == "pnpm" || name == "yarn"
+	comesFromNpm := cmdline.Among(name, "pnpm yarn bun")
 	if comesFromNpm && !f.Installed(name) {
 		manager.through = "npx --yes --package " + quote(name+"@"+cmp.Or(version, versionForLock(f, name))) + " "
 	}
@@ -65,10 +65,6 @@ func packageManagerOf(f Folder) packageManager {
 func managerByFiles(f Folder) string {
 	if f.Has("pnpm-workspace.yaml") {
 		return "pnpm"
-	}
-	// Bun is the one that npx does not stand in for, so a second lock file serves better on a machine without it.
-	if f.Has(packageManagerNamed("npm").locks...) && f.Has(packageManagerNamed("bun").locks...) && !f.Installed("bun") {
-		return "npm"
 	}
 	for _, name := range []string{"pnpm", "yarn", "bun"} {
 		if f.Has(packageManagerNamed(name).locks...) {
@@ -86,10 +82,10 @@ func usesBerry(f Folder, version string) bool {
 	return f.Has(".yarnrc.yml") || strings.Contains(f.Read("yarn.lock"), "\n__metadata:")
 }
 
-// versionForLock is a release of pnpm or Yarn that reads the folder's lock file.
+// versionForLock is a release of pnpm, Yarn or Bun that reads the folder's lock file.
 func versionForLock(f Folder, name string) string {
 	switch lock := f.Read("pnpm-lock.yaml"); {
-	case name == "yarn":
+	case name != "pnpm":
 		return "1"
 	case strings.HasPrefix(lock, "lockfileVersion: 5"):
 		return "7"
