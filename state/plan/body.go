@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"oac-guard/state/plan/command"
+	"oac-guard/state/plan/infer"
 	"oac-guard/state/plan/layout"
 	"oac-guard/state/plan/outline"
 )
@@ -45,6 +46,9 @@ func (b *body) read(start, end int) error {
 		case line.Kind == outline.Heading:
 			b.label = meaningOf(strings.TrimRight(line.Text, ":"))
 			b.labelLine = line
+			if infer.IsNumberedStep(line.Text) {
+				b.step(line.Text)
+			}
 		case line.Speaks():
 			var err error
 			if count, err = b.readLine(lines[i:], b.page.RoleAt[i]); err != nil {

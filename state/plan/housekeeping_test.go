@@ -15,12 +15,13 @@ func TestAUnitOnlyChecksByItsSteps(t *testing.T) {
 		"### Task 1: The whole\n- [ ] run all tests\n- [ ] final commit if anything moved":               true,
 		"### Task 1: The whole\n- [ ] **Step 1: Run all tests**\n- [ ] **Step 2: Verify the log**":       true,
 		"- [ ] Run the full test suite": true,
-		"### Task 1: Verify acceptance criteria\n- [ ] write a test for tabs\n- [ ] run `make test`":         false,
-		"### Task 1: Verify and document\n- [ ] run `make test`\n- [ ] describe the flag in README.md":       false,
-		"### Task 1: Add the flag\n- [ ] run `make test`\n- [ ] fix any failures":                            false,
-		"### Task 1: Signatures\n- [ ] tokens with a bad signature are refused\n- [ ] run `go test ./token`": false,
-		"- [ ] Tabs in the parser\n  - run `make test`":                                                      false,
-		"- [ ] Verify the token's signature":                                                                 false,
+		"### Task 1: Verify acceptance criteria\n- [ ] write a test for tabs\n- [ ] run `make test`":              false,
+		"### Task 1: Verify and document\n- [ ] run `make test`\n- [ ] describe the flag in README.md":            false,
+		"### Task 1: Add the flag\n- [ ] run `make test`\n- [ ] fix any failures":                                 false,
+		"### Task 1: Signatures\n- [ ] tokens with a bad signature are refused\n- [ ] run `go test ./token`":      false,
+		"- [ ] Tabs in the parser\n  - run `make test`":                                                           false,
+		"## Task 1: Tabs\n### Step 1: Write the code\n### Step 2: See it pass\nRun: `make test`\n## Task 2: More": false,
+		"- [ ] Verify the token's signature":                                                                      false,
 	} {
 		if got := parse(t, text).Units[0].Kind == KindCheck; got != want {
 			t.Errorf("%q gives %t", text, got)

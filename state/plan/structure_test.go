@@ -230,3 +230,15 @@ func TestAGSDTaskIsTestFirstByItsAction(t *testing.T) {
 		}
 	}
 }
+
+func TestWhichCommandsOfStepsMustPass(t *testing.T) {
+	for steps, want := range map[string]int{
+		"```bash\nsh tests/test_a.sh\n```\n\nExpected: all pass":                    1,
+		"```bash\nsh tests/test_a.sh\n```\n\nExpected: Test 1 still fails, for now": 0,
+		"- verify: `python3 -c \"print(open('ci/release.yml').read())\"`":           1,
+	} {
+		if got := parse(t, "### Task 1: Tabs\n- [ ] add them\n\n"+steps+"\n").Units[0].Verify; len(got) != want {
+			t.Errorf("%q gives %q", steps, got)
+		}
+	}
+}

@@ -55,7 +55,8 @@ var (
 	// " must fail", " exits with an error"
 	saysFails = pattern{text: `(?i)^[^\pL\d]*(?:(?:is|must|should|now|still|be|expected|to):? )*` +
 		`(?:fail(?:s|ing)?\b|red\b|errors\b|rejects|refuses` +
-		`|(?:exits?|returns?) (?:with )?(?:an? )?(?:exit )?(?:code |status )?(?:non-?zero|error|[1-9]\b))`}
+		`|(?:exits?|returns?) (?:with )?(?:an? )?(?:exit )?(?:code |status )?(?:non-?zero|error|[1-9]\b))` +
+		`|^[^.;(]{0,40}\b(?:still|will) fails?\b`}
 	// " finds no matches", for which grep fails.
 	saysNothing = pattern{text: `(?i)^[^;.]{0,30}\b(?:nothing|empty|(?:no|0|zero) (?:match|result|output|hit|line))`}
 	// " (if it exists)", ", if available", " (optional)"

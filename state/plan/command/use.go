@@ -152,11 +152,14 @@ func fileOf(file string, operands []string) (name string, isFile bool) {
 
 // scriptUse goes by what people call their scripts.
 func scriptUse(name string, isFile bool) use {
+	if strings.ContainsAny(name, " (") {
+		return use{} // It is code, as after `python -c`.
+	}
 	if isFile {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
 	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(":-_.", r) })
-	if len(parts) == 0 || strings.ContainsAny(name, " (") {
+	if len(parts) == 0 {
 		return use{}
 	}
 	// "start:prod" serves, and "start-migration" does not.

@@ -194,3 +194,9 @@ func sameVerb(title, step string) bool {
 
 // OrdersChange reports whether a text opens by ordering a change, as "Add the flag" does.
 func OrdersChange(text string) bool { return changeVerb(withoutLabel(text)) != "" }
+
+// IsNumberedStep reports whether a heading is such as "Step 2: Write the test".
+func IsNumberedStep(heading string) bool {
+	word, rest := firstWord(heading)
+	return word == "step" && hasDigit("", strings.TrimSpace(rest))
+}
