@@ -27,6 +27,8 @@ type Language struct {
 	Outputs []Output
 	// Installed matches the folders that hold installed or compiled dependencies.
 	Installed Globs
+	// Compiled gives a glob for what its runtime keeps of a source file, if that goes only by the file's size and second.
+	Compiled func(file string) string
 	// ToolFolders hold a project's own programs, and come first on PATH.
 	ToolFolders []string
 	StandIns    []StandIn

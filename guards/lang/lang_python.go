@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -28,6 +29,7 @@ func python() Language {
 			"__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".hypothesis/", ".venv/", ".tox/", ".nox/", "*.egg-info/",
 		},
 		Installed:   Globs{".venv", ".tox", ".nox", "site-packages"},
+		Compiled:    bytecodeOf,
 		ToolFolders: []string{".venv/bin"},
 		StandIns:    []StandIn{{For: "python", Program: "python3"}},
 
@@ -224,4 +226,10 @@ func runPythonTests(files []TestFile, runners [][]string) string {
 		}
 	}
 	return ""
+}
+
+// bytecodeOf matches pytest's files too, such as __pycache__/a.cpython-311-pytest-7.2.1.pyc.
+func bytecodeOf(file string) string {
+	folder, name := path.Split(file)
+	return folder + "__pycache__/" + strings.TrimSuffix(name, path.Ext(name)) + ".*.pyc"
 }

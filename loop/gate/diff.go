@@ -37,6 +37,7 @@ func (e *exam) readDiff() error {
 	e.changes = e.changesOf(diff)
 	e.report.Size = diff.Size
 	e.report.Paths = diff.Paths()
+	e.gate.swapped = e.report.Paths
 	e.report.Tree = ""
 	// A new screenshot is a new answer, even with the same tree.
 	if e.work.Changed() && !e.unit.UI {

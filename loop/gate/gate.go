@@ -49,6 +49,8 @@ type Gate struct {
 	ran []state.Ran
 	// readyFor is the commit that the check folder was last made ready for.
 	readyFor string
+	// swapped are the files that the folder holds now as the base has them, and now as a candidate does.
+	swapped []string
 	// setUpAgain is set once a missing program has had the set-up repeated.
 	setUpAgain bool
 }

@@ -37,6 +37,9 @@ func (g *Gate) CheckOut(ctx context.Context, commit string) error {
 	if err := g.SetUp(ctx, g.Slot.Check, commit); err != nil {
 		return err
 	}
+	if err := removeCompiled(g.Slot.Check.Dir, g.swapped); err != nil {
+		return err
+	}
 	if len(g.preludes) > 0 {
 		if _, err := g.layOutShims(); err != nil {
 			return err
