@@ -39,6 +39,10 @@ func main() {
 	tally := map[string]int{}
 	for _, commit := range commits {
 		fates, times := judge(program, folder, commit)
+		if times != "" && addsTest(folder, commit) {
+			label, _, _ := strings.Cut(fates[0], ":")
+			fates = append(fates, "adds a test and is "+label)
+		}
 		fmt.Printf("%.8s\t%s\t%s\n", commit, times, strings.Join(fates, ", "))
 		for _, fate := range fates {
 			tally[fate]++
@@ -61,6 +65,22 @@ func commitsOf(folder string, all bool) []string {
 		}
 	}
 	return commits
+}
+
+// addsTest reports whether the commit's test files hold more tests than they did. One that only tidies adds none.
+func addsTest(folder, commit string) bool {
+	changed := rig.Must(exec.Command("git", "-C", folder, "diff", "-z", "--name-only", "--no-renames", commit+"~1", commit).Output())
+	testsAt := func(revision, file string) int {
+		content, _ := exec.Command("git", "-C", folder, "show", revision+":"+file).Output() // A file that is not there has none.
+		return len(suite.Parse(file, content).Tests)
+	}
+	gained := 0
+	for file := range strings.SplitSeq(string(changed), "\x00") {
+		if isTest(file) {
+			gained += testsAt(commit, file) - testsAt(commit+"~1", file)
+		}
+	}
+	return gained > 0
 }
 
 func isTest(file string) bool { return suite.RoleOf(file) == suite.Tests }
