@@ -4,13 +4,15 @@ import (
 	"hash/crc32"
 	"strings"
 	"time"
+	"unsafe"
 
 	"oac-guard/guards"
 )
 
 func sum(texts ...string) (total uint32) {
 	for _, text := range texts {
-		total = crc32.Update(total, crc32.IEEETable, []byte(text))
+		// A text may be a whole file, whose copy would take a fifth of the hook's time.
+		total = crc32.Update(total, crc32.IEEETable, unsafe.Slice(unsafe.StringData(text), len(text)))
 	}
 	return total
 }
