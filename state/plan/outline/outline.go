@@ -4,6 +4,7 @@ package outline
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
@@ -38,7 +39,7 @@ type Document struct {
 
 // Parse flattens source.
 func Parse(source string) (*Document, *LimitError) {
-	source = unwrap(WithLineFeeds(source))
+	source = unwrap(withPlainSpaces(WithLineFeeds(source)))
 	if err := checkLimits(source); err != nil {
 		return nil, err
 	}
@@ -108,6 +109,16 @@ func WithLineFeeds(source string) string {
 		return source
 	}
 	return strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(source)
+}
+
+// withPlainSpaces mends a no-break space after a heading's or an item's mark, as a Mac types it after "#". It looks like a
+// space, and would make the line prose. Two spaces take its two bytes, so no byte moves.
+func withPlainSpaces(source string) string {
+	if !strings.Contains(source, "\u00a0") {
+		return source
+	}
+	afterMark := regexp.MustCompile(`(?m)^([ \t]*(?:#+|[-*+]|\d+[.)]))\x{a0}`)
+	return afterMark.ReplaceAllString(source, "$1  ")
 }
 
 func checkLimits(source string) *LimitError {
