@@ -15,8 +15,12 @@ const (
 	keeperFlag  = "--keep-for-run"
 )
 
-// lockFD is the one descriptor that a keeper inherits after its own three.
-const lockFD = 3
+// The descriptors that a keeper inherits after its own three. Only one with mounts of its own gets the last two.
+const (
+	lockFD = 3 + iota
+	stdoutFD
+	stderrFD
+)
 
 // How long each way of ending may take. The wait stops as soon as the processes are gone.
 const (

@@ -18,7 +18,7 @@ type leash struct {
 	complaints bytes.Buffer
 }
 
-func startKeeper(owner Owner, how *syscall.SysProcAttr) (*leash, error) {
+func startKeeper(owner Owner, how *syscall.SysProcAttr, outputs ...*os.File) (*leash, error) {
 	self, err := ownProgram()
 	if err != nil {
 		return nil, err
@@ -32,7 +32,7 @@ func startKeeper(owner Owner, how *syscall.SysProcAttr) (*leash, error) {
 		// A test binary that is built with -race would otherwise sleep for a second at each exit.
 		Env:         []string{"GOMAXPROCS=1", "GORACE=atexit_sleep_ms=0"},
 		Stderr:      &l.complaints,
-		ExtraFiles:  []*os.File{owner.Lock},
+		ExtraFiles:  append([]*os.File{owner.Lock}, outputs...),
 		SysProcAttr: how,
 	}
 	if l.orders, err = l.process.StdinPipe(); err != nil {

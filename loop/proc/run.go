@@ -131,22 +131,40 @@ func runOrder(ctx context.Context, owner Owner, order order) (Result, error) {
 
 // instruct gives the order to a keeper that waits, or else to a new one.
 func instruct(owner Owner, order order) (*leash, error) {
-	if !order.needsOwnKeeper() {
-		if keeper := owner.Keepers.instructIdle(order); keeper != nil {
-			return keeper, nil
-		}
-	}
-	how := &syscall.SysProcAttr{}
 	if order.needsOwnKeeper() {
-		order.Confinement.prepareKeeper(how)
+		return instructOwn(owner, order)
 	}
-	keeper, err := startKeeper(owner, how)
-	if err != nil && order.needsOwnKeeper() {
-		// The machine may have refused the keeper its namespaces.
-		return nil, fmt.Errorf("%w: %w", errConfine, err)
+	if keeper := owner.Keepers.instructIdle(order); keeper != nil {
+		return keeper, nil
 	}
+	keeper, err := startKeeper(owner, &syscall.SysProcAttr{})
 	if err != nil {
 		return nil, fmt.Errorf("cannot start a keeper: %w", err)
+	}
+	_ = keeper.send(order) // One that died before it read this gives no outcome.
+	return keeper, nil
+}
+
+// instructOwn starts a keeper with mounts of its own, and hands it the files for output.
+func instructOwn(owner Owner, order order) (*leash, error) {
+	var outputs []*os.File
+	for _, path := range [][]byte{order.Stdout, order.Stderr} {
+		if len(path) == 0 {
+			continue
+		}
+		file, err := os.OpenFile(string(path), os.O_RDWR, 0)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close() //nolint:errcheck // Only the keeper writes it.
+		outputs = append(outputs, file)
+	}
+	how := &syscall.SysProcAttr{}
+	order.Confinement.prepareKeeper(how)
+	keeper, err := startKeeper(owner, how, outputs...)
+	if err != nil {
+		// The machine may have refused the keeper its namespaces.
+		return nil, fmt.Errorf("%w: %w", errConfine, err)
 	}
 	_ = keeper.send(order) // One that died before it read this gives no outcome.
 	return keeper, nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -41,17 +42,27 @@ func openStreams(o order) (*streams, error) {
 		_ = feed.Close()
 	}()
 	s := &streams{childEnds: []*os.File{stdin}, secrets: o.Secrets, spoke: make(chan struct{}, 1)}
-	if err := s.capture(string(o.Stdout), o.AnswerKeys); err != nil {
+	if err := s.capture(o, o.Stdout, stdoutFD, o.AnswerKeys); err != nil {
 		return nil, err
 	}
 	if len(o.Stderr) == 0 {
 		return s, nil
 	}
-	return s, s.capture(string(o.Stderr), nil)
+	return s, s.capture(o, o.Stderr, stderrFD, nil)
 }
 
-func (s *streams) capture(path string, answerKeys []string) error {
-	file, err := os.OpenFile(path, os.O_RDWR, 0)
+// openOutput takes the tick's descriptor in a keeper with mounts of its own. A mount on which it had opened a file
+// itself could not be made read-only.
+func openOutput(o order, path []byte, inherited int) (*os.File, error) {
+	if !o.needsOwnKeeper() {
+		return os.OpenFile(string(path), os.O_RDWR, 0)
+	}
+	syscall.CloseOnExec(inherited)
+	return os.NewFile(uintptr(inherited), string(path)), nil
+}
+
+func (s *streams) capture(o order, path []byte, inherited int, answerKeys []string) error {
+	file, err := openOutput(o, path, inherited)
 	if err != nil {
 		return err
 	}
